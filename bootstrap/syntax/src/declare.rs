@@ -1,0 +1,151 @@
+//! The macro that turns one table into Rust types and the same types spelled in DOIR.
+//!
+//! Records are `repr(C)`, which is how DOIR lays them out, so both sides read the same bytes.
+
+/// Declares the schema. It also defines `module_text`, which spells all of it in DOIR.
+macro_rules! schema {
+    (
+        $(#[doc = $id_doc:literal] id $id:ident;)*
+        $(
+            #[doc = $enum_doc:literal]
+            enum $enum:ident {
+                $($(#[doc = $variant_doc:literal])* $variant:ident = $variant_name:literal,)*
+            }
+        )*
+        $(
+            #[doc = $record_doc:literal]
+            record $record:ident {
+                $($(#[doc = $field_doc:literal])* $field:ident: $field_type:ty,)*
+            }
+        )*
+        flags { $(#[doc = $flag_doc:literal] $flag:ident = $bit:literal,)* }
+    ) => {
+        $(
+            #[doc = $id_doc]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            #[derive(bytemuck::Pod, bytemuck::Zeroable)]
+            #[repr(transparent)]
+            pub struct $id(pub u32);
+
+            impl $id {
+                /// No entity.
+                pub const NULL: Self = Self(0);
+
+                /// Whether this is no entity.
+                pub fn is_null(self) -> bool {
+                    self == Self::NULL
+                }
+
+                /// This entity, unless it is null.
+                pub fn get(self) -> Option<Self> {
+                    (!self.is_null()).then_some(self)
+                }
+            }
+        )*
+
+        $(
+            #[doc = $enum_doc]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            #[derive(bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+            #[repr(u8)]
+            pub enum $enum {
+                /// The zero value.
+                #[default]
+                None,
+                $($(#[doc = $variant_doc])* $variant,)*
+            }
+
+            impl $enum {
+                /// Every variant, in order.
+                pub const ALL: &[Self] = &[Self::None, $(Self::$variant,)*];
+
+                /// The variant's name in DOIR.
+                pub fn name(self) -> &'static str {
+                    ["none", $($variant_name,)*][self as usize]
+                }
+
+                /// The variant that has this name in DOIR. The zero value cannot be named.
+                pub fn from_name(name: &str) -> Option<Self> {
+                    match name {
+                        $($variant_name => Some(Self::$variant),)*
+                        _ => None,
+                    }
+                }
+            }
+        )*
+
+        $(
+            #[doc = $record_doc]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+            #[derive(bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+            #[repr(C)]
+            pub struct $record {
+                $($(#[doc = $field_doc])* pub $field: $field_type,)*
+            }
+        )*
+
+        /// The bits of [`Node::flags`].
+        pub mod flag {
+            $(#[doc = $flag_doc] pub const $flag: u16 = 1 << $bit;)*
+
+            /// Every flag, with its name.
+            pub const ALL: &[(&str, u16)] = &[$((stringify!($flag), $flag),)*];
+        }
+
+        /// The text of the DOIR module `bootstrap/syntax`.
+        pub fn module_text() -> String {
+            let mut module = $crate::declare::Module::default();
+            $(module.id($id_doc, stringify!($id));)*
+            $(module.enumeration($enum_doc, stringify!($enum), &["none", $($variant_name,)*]);)*
+            $(module.record($record_doc, stringify!($record), &[
+                $((stringify!($field), stringify!($field_type)),)*
+            ]);)*
+            module.builtin_names();
+            module.flags();
+            module.text
+        }
+    };
+}
+
+pub(crate) use schema;
+
+use crate::{Builtin, flag};
+
+/// The DOIR side of the schema, as it is being written.
+#[derive(Default)]
+pub(crate) struct Module {
+    pub text: String,
+}
+
+impl Module {
+    pub fn id(&mut self, documentation: &str, name: &str) {
+        self.text += &format!("///{documentation}\nexport {name} := distinct(u32)\n");
+    }
+
+    pub fn enumeration(&mut self, documentation: &str, name: &str, variants: &[&str]) {
+        let variants = variants.join(", ");
+        self.text += &format!("///{documentation}\nexport {name} := enum(u8) {{ {variants} }}\n");
+    }
+
+    pub fn record(&mut self, documentation: &str, name: &str, fields: &[(&str, &str)]) {
+        self.text += &format!("///{documentation}\nexport {name} : type = {{\n");
+        for (field, field_type) in fields {
+            self.text += &format!("    {} : {field_type}\n", field.trim_start_matches("r#"));
+        }
+        self.text += "}\n";
+    }
+
+    pub fn builtin_names(&mut self) {
+        let names: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
+        self.text += "/// The name of each `Builtin`.\n";
+        self.text += &format!("export builtin_names : [{}]str = {names:?}\n", names.len());
+    }
+
+    pub fn flags(&mut self) {
+        self.text += "/// The bits of `Node.flags`.\nexport flag : namespace = {\n";
+        for (name, bit) in flag::ALL {
+            self.text += &format!("    export {} : u16 = {bit}\n", name.to_lowercase());
+        }
+        self.text += "}\n";
+    }
+}
