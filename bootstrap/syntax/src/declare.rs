@@ -5,19 +5,19 @@
 /// Declares the schema. It also defines `module_text`, which spells all of it in DOIR.
 macro_rules! schema {
     (
-        $(#[doc = $id_doc:literal] id $id:ident;)*
-        $(
+        ids { $(#[doc = $id_doc:literal] $id:ident,)* }
+        enums { $(
             #[doc = $enum_doc:literal]
-            enum $enum:ident {
+            $enum:ident {
                 $($(#[doc = $variant_doc:literal])* $variant:ident = $variant_name:literal,)*
             }
-        )*
-        $(
+        )* }
+        records { $(
             #[doc = $record_doc:literal]
-            record $record:ident {
+            $record:ident {
                 $($(#[doc = $field_doc:literal])* $field:ident: $field_type:ty,)*
             }
-        )*
+        )* }
         flags { $(#[doc = $flag_doc:literal] $flag:ident = $bit:literal,)* }
     ) => {
         $(
