@@ -1,0 +1,150 @@
+//! The store: its entities, and the registry of its components.
+
+use std::cell::Cell;
+
+use crate::column::Column;
+use crate::{Entity, Error, Kind, RawColumn};
+
+/// Names a registered component, of any kind, in the store that registered it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct ColumnId(pub u32);
+
+/// The entity counter as generated code sees it. It stays at one address for the life of its store.
+#[derive(Debug)]
+#[repr(C)]
+pub struct RawEntities {
+    /// The entity that will be minted next.
+    pub next: Cell<Entity>,
+    /// `next` must not pass this.
+    pub capacity: u32,
+}
+
+/// Entities and their components.
+pub struct Store {
+    pub(crate) entities: Box<RawEntities>,
+    pub(crate) columns: Vec<Column>,
+    when_full: fn(Error) -> !,
+}
+
+impl Store {
+    /// An empty store for entities below `capacity`. Capacity costs address space, not memory.
+    pub fn new(capacity: u32) -> Store {
+        Store {
+            entities: Box::new(RawEntities { next: Cell::new(1), capacity: capacity.max(1) }),
+            columns: Vec::new(),
+            when_full: |error| panic!("{error}"),
+        }
+    }
+
+    /// Sets what happens when a capacity is passed. Like running out of memory, that is not
+    /// something each caller can recover from; by default it panics with the error's text.
+    pub fn when_full(&mut self, handler: fn(Error) -> !) {
+        self.when_full = handler;
+    }
+
+    /// Mints an entity, with no components.
+    #[inline]
+    pub fn create(&mut self) -> Entity {
+        let entity = self.entities.next.get();
+        if entity >= self.entities.capacity {
+            self.overflow(None);
+        }
+        self.entities.next.set(entity + 1);
+        entity
+    }
+
+    /// The entity that will be minted next. All those from 1 up to it exist.
+    #[inline]
+    pub fn next_entity(&self) -> Entity {
+        self.entities.next.get()
+    }
+
+    /// Finds or adds the component `name`, whose values take `size` bytes. Tags and indexes have
+    /// no values, and ignore `size`.
+    pub fn register(&mut self, name: &str, kind: Kind, size: u32) -> Result<ColumnId, Error> {
+        let size = match kind {
+            Kind::Tag => 0,
+            Kind::Index => size_of::<u32>() as u32,
+            Kind::Dense | Kind::Sparse | Kind::Pool => size,
+        };
+        let known = self.columns.iter().position(|column| column.name == name);
+        let position = known.unwrap_or(self.columns.len());
+        if known.is_none() {
+            self.columns.push(Column::new(name, kind, size, self.entities.capacity)?);
+        }
+        let column = &self.columns[position];
+        if (column.kind, column.size) != (kind, size) {
+            let name = name.to_owned();
+            return Err(Error::Mismatch { name, kind: column.kind, size: column.size });
+        }
+        Ok(ColumnId(position as u32))
+    }
+
+    /// Removes a component from every entity and gives its memory back. It stays registered.
+    pub fn drop_column(&mut self, id: ColumnId) -> Result<(), Error> {
+        Ok(self.column_mut(id).release()?)
+    }
+
+    /// Empties one component but keeps its memory, for reuse.
+    pub fn clear_column(&mut self, id: ColumnId) {
+        let entities = self.next_entity();
+        self.column_mut(id).clear(entities);
+    }
+
+    /// Forgets every entity and empties every component, touching only memory that was used.
+    pub fn clear(&mut self) {
+        let entities = self.entities.next.replace(1);
+        for column in &mut self.columns {
+            column.clear(entities);
+        }
+    }
+
+    /// The entity counter, for generated code.
+    pub fn raw_entities(&self) -> &RawEntities {
+        &self.entities
+    }
+
+    /// A column's addresses and counter, for generated code.
+    pub fn raw_column(&self, id: ColumnId) -> &RawColumn {
+        &self.column(id).raw
+    }
+
+    /// Reports that a column, or with `None` the entity counter, has reached its capacity.
+    #[cold]
+    pub fn overflow(&self, id: Option<ColumnId>) -> ! {
+        (self.when_full)(match id {
+            Some(id) => Error::ColumnFull { name: self.column(id).name.clone() },
+            None => Error::TooManyEntities { capacity: self.entities.capacity - 1 },
+        })
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, id: ColumnId) -> &Column {
+        &self.columns[id.0 as usize]
+    }
+
+    #[inline]
+    pub(crate) fn column_mut(&mut self, id: ColumnId) -> &mut Column {
+        &mut self.columns[id.0 as usize]
+    }
+
+    /// Clearing and snapshots look only at entities that exist, so nothing else may be written.
+    #[inline]
+    pub(crate) fn position_of(&self, entity: Entity) -> usize {
+        assert!(entity != 0 && entity < self.next_entity(), "entity {entity} does not exist");
+        entity as usize
+    }
+
+    /// Claims `length` more rows of a column and gives the first.
+    #[inline]
+    pub(crate) fn append(&mut self, id: ColumnId, length: usize) -> usize {
+        let raw = self.raw_column(id);
+        let first = raw.count.get();
+        if length > (raw.capacity - first) as usize {
+            self.overflow(Some(id));
+        }
+        raw.count.set(first + length as u32);
+        first as usize
+    }
+}
