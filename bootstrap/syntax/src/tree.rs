@@ -1,0 +1,222 @@
+//! The parsed layer's components in a store, and how to read them.
+
+use bytemuck::checked;
+use doir_ecs::{Dense, Index, Pool, Sparse, Store};
+
+use crate::{Extent, Form, Name, Node, Source, SourceFile, Span, Syntax};
+
+/// A record as the store holds it. Enums and booleans are checked when they are read.
+type Words<const COUNT: usize> = [u32; COUNT];
+type NodeWords = Words<{ size_of::<Node>() / 4 }>;
+type SpanWords = Words<{ size_of::<Span>() / 4 }>;
+type ExtentWords = Words<{ size_of::<Extent>() / 4 }>;
+type SourceWords = Words<{ size_of::<SourceFile>() / 4 }>;
+
+/// The handles of the parsed layer's components. It belongs to the store that registered it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layer {
+    nodes: Dense<NodeWords>,
+    spans: Dense<SpanWords>,
+    texts: Dense<ExtentWords>,
+    sources: Sparse<SourceWords>,
+    documentation: Sparse<Name>,
+    bytes: Pool<u8>,
+    operands: Pool<Syntax>,
+    lines: Pool<u32>,
+    names: Index,
+}
+
+impl Layer {
+    /// Finds or registers the components.
+    pub fn register(store: &mut Store) -> Result<Layer, doir_ecs::Error> {
+        Ok(Layer {
+            nodes: store.dense("node")?,
+            spans: store.dense("span")?,
+            texts: store.dense("text")?,
+            sources: store.sparse("source")?,
+            documentation: store.sparse("documentation")?,
+            bytes: store.pool("bytes")?,
+            operands: store.pool("operands")?,
+            lines: store.pool("lines")?,
+            names: store.index("name")?,
+        })
+    }
+
+    /// A view for reading.
+    #[inline]
+    pub fn tree(self, store: &Store) -> Tree<'_> {
+        Tree { layer: self, store }
+    }
+
+    /// The one name that has this text.
+    pub fn intern(&self, store: &mut Store, text: &[u8]) -> Name {
+        let fresh = store.next_entity();
+        let name = self.names.get_or_insert(store, text, fresh);
+        if name == fresh {
+            store.create();
+            let extent = self.add_text(store, text);
+            self.texts.set(store, name, checked::cast(extent));
+        }
+        Name(name)
+    }
+
+    /// Adds a file that [`Layer::parse`] can then parse.
+    pub fn add_source(
+        &self,
+        store: &mut Store,
+        path: &[u8],
+        text: &[u8],
+        is_library: bool,
+    ) -> Source {
+        let path = self.intern(store, path);
+        let source = Source(store.create());
+        let starts = crate::position::line_starts(text);
+        let lines = Extent { first: self.lines.extend(store, &starts), count: starts.len() as u32 };
+        let text = self.add_text(store, text);
+        let file = SourceFile { path, text, host: source, lines, is_library, ..Default::default() };
+        self.set_source(store, source, file);
+        source
+    }
+
+    /// Adds an entity that only marks a position.
+    pub fn add_position(&self, store: &mut Store, span: Span) -> Syntax {
+        let syntax = store.create();
+        self.spans.set(store, syntax, checked::cast(span));
+        Syntax(syntax)
+    }
+
+    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span) -> Syntax {
+        let syntax = self.add_position(store, span);
+        self.nodes.set(store, syntax.0, checked::cast(node));
+        syntax
+    }
+
+    pub(crate) fn add_operands(&self, store: &mut Store, operands: &[Syntax]) -> Extent {
+        if operands.is_empty() {
+            return Extent::default();
+        }
+        Extent { first: self.operands.extend(store, operands), count: operands.len() as u32 }
+    }
+
+    pub(crate) fn set_source(&self, store: &mut Store, source: Source, file: SourceFile) {
+        self.sources.set(store, source.0, checked::cast(file));
+    }
+
+    pub(crate) fn set_documentation(&self, store: &mut Store, statement: Syntax, text: Name) {
+        self.documentation.set(store, statement.0, text);
+    }
+
+    /// The NUL after a text lets a string literal convert to `*u8`.
+    fn add_text(&self, store: &mut Store, text: &[u8]) -> Extent {
+        let first = self.bytes.extend(store, text);
+        self.bytes.push(store, 0);
+        Extent { first, count: text.len() as u32 }
+    }
+}
+
+/// A view of the parsed layer, for reading.
+#[derive(Clone, Copy)]
+pub struct Tree<'store> {
+    layer: Layer,
+    store: &'store Store,
+}
+
+impl<'store> Tree<'store> {
+    /// The node of `syntax`. That of the null entity has the form `None`.
+    #[inline]
+    pub fn node(&self, syntax: Syntax) -> Node {
+        checked::cast(self.layer.nodes.get(self.store, syntax.0))
+    }
+
+    /// Where `syntax` was written.
+    #[inline]
+    pub fn span(&self, syntax: Syntax) -> Span {
+        checked::cast(self.layer.spans.get(self.store, syntax.0))
+    }
+
+    /// The operands of `syntax`. A literal has none.
+    #[inline]
+    pub fn operands(&self, syntax: Syntax) -> &'store [Syntax] {
+        let node = self.node(syntax);
+        let all = self.layer.operands.items(self.store);
+        if node.holds_bits() { &[] } else { &all[node.operands.range()] }
+    }
+
+    /// The text of `name`. That of the null name is empty.
+    #[inline]
+    pub fn text(&self, name: Name) -> &'store [u8] {
+        self.bytes(checked::cast(self.layer.texts.get(self.store, name.0)))
+    }
+
+    /// The text of `name`, for a message.
+    pub fn display(&self, name: Name) -> std::borrow::Cow<'store, str> {
+        String::from_utf8_lossy(self.text(name))
+    }
+
+    /// The name with this text, if it has been interned.
+    pub fn find_name(&self, text: &[u8]) -> Option<Name> {
+        self.layer.names.get(self.store, text).map(Name)
+    }
+
+    /// A run of the pool "bytes", such as a source's text.
+    #[inline]
+    pub fn bytes(&self, extent: Extent) -> &'store [u8] {
+        &self.layer.bytes.items(self.store)[extent.range()]
+    }
+
+    /// What is known of `source`; all zero if it is not a source.
+    pub fn source(&self, source: Source) -> SourceFile {
+        self.layer.sources.get(self.store, source.0).map(checked::cast).unwrap_or_default()
+    }
+
+    /// Every file that has been added, in order. Stated places are left out.
+    pub fn files(&self) -> impl Iterator<Item = Source> {
+        let sources = self.layer.sources.entities(self.store).iter().map(|&entity| Source(entity));
+        sources.filter(|&source| self.source(source).host == source)
+    }
+
+    /// The `///` comments before a statement, without their slashes.
+    pub fn documentation(&self, statement: Syntax) -> Option<Name> {
+        self.layer.documentation.get(self.store, statement.0)
+    }
+
+    /// The offset at which each line of a file starts.
+    pub fn line_starts(&self, file: &SourceFile) -> &'store [u32] {
+        &self.layer.lines.items(self.store)[file.lines.range()]
+    }
+
+    /// Spells a tree as an s-expression, for tests and debugging.
+    pub fn dump(&self, syntax: Syntax) -> String {
+        let node = self.node(syntax);
+        let name = self.display(node.name);
+        let mut parts = match node.form {
+            Form::None => return "_".into(),
+            Form::Integer if node.flags == 0 => return node.bits().to_string(),
+            Form::Integer => return format!("(character {})", node.bits()),
+            Form::Float => return format!("{:?}", f64::from_bits(node.bits())),
+            Form::Boolean => return (node.bits() != 0).to_string(),
+            Form::String => return format!("\"{}\"", self.text(node.name).escape_ascii()),
+            Form::Null => return "null".into(),
+            Form::Reference => return name.into(),
+            Form::Member if node.value.is_null() => return format!(".{name}"),
+            Form::Member => return format!("{}.{name}", self.dump(node.value)),
+            Form::Statement => {
+                let name = if node.name.is_null() { "_" } else { &name };
+                vec![format!("{name}:"), self.dump(node.r#type), self.dump(node.value)]
+            }
+            Form::Call if node.value.is_null() => vec![node.builtin.name().into()],
+            Form::Call => vec!["call".into(), self.dump(node.value)],
+            Form::Language => vec!["language".into(), name.into(), self.dump(node.value)],
+            Form::Enumeration | Form::FunctionType => {
+                vec![node.form.name().into(), self.dump(node.r#type)]
+            }
+            Form::Block | Form::Namespace | Form::Record | Form::Union => {
+                vec![node.form.name().into()]
+            }
+        };
+        parts.extend(self.operands(syntax).iter().map(|&operand| self.dump(operand)));
+        let flags = crate::flag::ALL.iter().filter(|(_, bit)| node.has(*bit));
+        parts.extend(flags.map(|(name, _)| format!("#{}", name.to_lowercase())));
+        format!("({})", parts.join(" "))
+    }
+}
