@@ -1,29 +1,35 @@
 //! Parses DOIR text into the store, expanding the surface syntax to the core.
-#![allow(dead_code)]
+//!
+//! The parser knows no type and no scope. It refuses only what the grammar forbids, and leaves
+//! every other check to the compiler.
+//!
+//! ```
+//! let mut store = doir_ecs::Store::new(1 << 16);
+//! let layer = doir_syntax::Layer::register(&mut store)?;
+//! let source = layer.add_source(&mut store, b"sum.doir", b"sum := 1 + 2", false);
+//! let root = layer.parse(&mut store, source).expect("the text is well formed");
+//! assert_eq!(layer.tree(&store).dump(root), "(namespace (sum: _ (add 1 2)))");
+//! # Ok::<(), doir_ecs::Error>(())
+//! ```
 
+mod commit;
 mod declare;
+mod draft;
+mod fold;
+mod grammar;
+mod layout;
+mod lexer;
+mod literal;
+mod mistake;
+mod parse;
 mod position;
 mod schema;
+mod token;
 mod tree;
 
-use doir_ecs::Store;
-
+pub use lexer::tokenize;
+pub use parse::Error;
 pub use position::Position;
 pub use schema::*;
+pub use token::{Kind, Token};
 pub use tree::{Layer, Tree};
-
-/// A mistake in a file's grammar.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    pub span: Span,
-    pub message: String,
-    pub help: Option<String>,
-}
-
-impl Layer {
-    /// Parses a file and records its namespace as its root, or gives its errors in order.
-    pub fn parse(&self, _store: &mut Store, source: Source) -> Result<Syntax, Vec<Error>> {
-        let span = Span { source, start: 0, end: 0 };
-        Err(vec![Error { span, message: "the parser is being written".into(), help: None }])
-    }
-}
