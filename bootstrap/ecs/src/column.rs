@@ -62,7 +62,7 @@ impl fmt::Display for Kind {
 /// | sparse | a value by row | by entity, its row plus one, or zero | an entity by row | rows |
 /// | pool | the items | | | items |
 ///
-/// An index is private to this crate: use [`Index`](crate::Index).
+/// Values past `count` are zero. An index is private to this crate: use [`Index`](crate::Index).
 #[derive(Debug)]
 #[repr(C)]
 pub struct RawColumn {
@@ -158,11 +158,9 @@ impl Column {
     /// Empties the column, in time proportional to what was used, and keeps its pages.
     pub fn clear(&mut self, entities: u32) {
         let [values, rows, _] = self.used_lengths(entities);
-        match self.kind {
-            Kind::Tag | Kind::Dense => self.part_mut::<u8>(Part::Values)[..values].fill(0),
-            Kind::Sparse if self.count() == 0 => {}
-            Kind::Sparse | Kind::Index => self.part_mut::<u8>(Part::Rows)[..rows].fill(0),
-            Kind::Pool => {}
+        self.part_mut::<u8>(Part::Values)[..values].fill(0);
+        if self.count() != 0 {
+            self.part_mut::<u8>(Part::Rows)[..rows].fill(0);
         }
         self.raw.count.set(0);
         self.slot_count = 0;

@@ -167,7 +167,9 @@ impl<T: Pod> Sparse<T> {
         let last = self.values(store).len() - 1;
         let (removed, moved) = (self.values(store)[row], self.entities(store)[last]);
         let column = store.column_mut(self.0);
-        column.part_mut::<T>(Part::Values).swap(row, last);
+        let values = column.part_mut::<T>(Part::Values);
+        values[row] = values[last];
+        values[last] = T::zeroed();
         column.part_mut(Part::Owners)[row] = moved;
         column.part_mut(Part::Rows)[moved as usize] = row as u32 + 1;
         column.part_mut(Part::Rows)[entity as usize] = 0u32;

@@ -74,7 +74,6 @@ impl Index {
     fn add(self, store: &mut Store, key: &[u8], hash: u32) -> usize {
         if store.column(self.0).count() == 0 {
             store.append(self.0, 1);
-            store.column_mut(self.0).part_mut(Part::Values)[0] = 0u32;
         }
         let keys = key_count(store.column(self.0)) + 1;
         if keys * 2 > store.column(self.0).slot_count {
@@ -86,7 +85,6 @@ impl Index {
         let column = store.column_mut(self.0);
         let words = column.part_mut::<u32>(Part::Values);
         words[0] = keys;
-        words[entry + length - 1] = 0;
         words[entry + 1] = key.len() as u32;
         bytemuck::cast_slice_mut(&mut words[entry + ENTRY_HEADER..])[..key.len()]
             .copy_from_slice(key);

@@ -68,7 +68,7 @@ impl Store {
             Kind::Index => size_of::<u32>() as u32,
             Kind::Dense | Kind::Sparse | Kind::Pool => size,
         };
-        let known = self.columns.iter().position(|column| column.name == name);
+        let known = self.find(name).map(|id| id.0 as usize);
         let position = known.unwrap_or(self.columns.len());
         if known.is_none() {
             self.columns.push(Column::new(name, kind, size, self.entities.capacity)?);
@@ -79,6 +79,12 @@ impl Store {
             return Err(Error::Mismatch { name, kind: column.kind, size: column.size });
         }
         Ok(ColumnId(position as u32))
+    }
+
+    /// The component that was registered as `name`.
+    pub fn find(&self, name: &str) -> Option<ColumnId> {
+        let position = self.columns.iter().position(|column| column.name == name);
+        position.map(|position| ColumnId(position as u32))
     }
 
     /// Removes a component from every entity and gives its memory back. It stays registered.

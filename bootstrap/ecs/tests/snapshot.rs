@@ -1,0 +1,105 @@
+//! The snapshot format, pinned by the listing in `snapshot.txt`, and what damage does to it.
+
+use std::fs::File;
+use std::io::Write;
+
+use doir_ecs::{Error, SNAPSHOT_ALIGNMENT, Store};
+
+/// Decodes the listing: bytes in hexadecimal, `'text'`, `@offset` to pad with zeros, `#` comments.
+fn fixture() -> Vec<u8> {
+    let lines = include_str!("snapshot.txt").lines();
+    let mut bytes = Vec::new();
+    for word in lines.flat_map(|line| line.split('#').next().unwrap().split_whitespace()) {
+        if let Some(offset) = word.strip_prefix('@') {
+            bytes.resize(usize::from_str_radix(offset, 16).unwrap(), 0);
+        } else if word.starts_with('\'') {
+            bytes.extend(word.trim_matches('\'').bytes());
+        } else {
+            let byte = |at| u8::from_str_radix(&word[at..at + 2], 16).unwrap();
+            bytes.extend((0..word.len()).step_by(2).map(byte));
+        }
+    }
+    bytes
+}
+
+fn file_of(bytes: &[u8]) -> File {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(bytes).unwrap();
+    file
+}
+
+fn snapshot_of(store: &Store) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    store.write_snapshot(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn the_fixture_is_what_is_written() {
+    let mut store = Store::new(256);
+    let [first, second, third] = [(); 3].map(|()| store.create());
+    store.dense::<u16>("weight").unwrap().set(&mut store, second, 0x1234);
+    store.sparse::<u8>("rank").unwrap().set(&mut store, third, 9);
+    store.tag("mark").unwrap().set(&mut store, first, true);
+    store.pool::<u8>("bytes").unwrap().extend(&mut store, b"hi\0");
+    store.index("name").unwrap().insert(&mut store, b"three", third);
+    store.dense::<u8>("empty").unwrap();
+    let (written, expected) = (snapshot_of(&store), fixture());
+    let difference = written.iter().zip(&expected).position(|(a, b)| a != b);
+    assert_eq!((difference, written.len()), (None, expected.len()));
+}
+
+#[test]
+fn the_fixture_is_read_at_an_offset_and_never_changed() {
+    let file = file_of(&[vec![0xff; SNAPSHOT_ALIGNMENT], fixture()].concat());
+    for _ in 0..2 {
+        let mut store = Store::open_snapshot(&file, SNAPSHOT_ALIGNMENT as u64).unwrap();
+        let weights = store.dense::<u16>("weight").unwrap();
+        assert_eq!(weights.values(&store), [0, 0, 0x1234, 0]);
+        assert_eq!(store.sparse::<u8>("rank").unwrap().get(&store, 3), Some(9));
+        assert!(store.tag("mark").unwrap().entities(&store).eq([1]));
+        assert_eq!(store.pool::<u8>("bytes").unwrap().items(&store), b"hi\0");
+        assert_eq!(store.index("name").unwrap().get(&store, b"three"), Some(3));
+        weights.set(&mut store, 2, 7);
+        assert_eq!(store.create(), 4);
+    }
+}
+
+#[test]
+fn another_version_is_refused() {
+    let mut bytes = fixture();
+    bytes[8] = 2;
+    let opened = Store::open_snapshot(&file_of(&bytes), 0);
+    assert!(matches!(opened, Err(Error::Version { found: 2, expected: 1 })));
+}
+
+#[test]
+fn a_short_file_is_refused() {
+    let bytes = fixture();
+    for length in (0..300).chain((300..bytes.len()).step_by(509)).chain([bytes.len() - 1]) {
+        let opened = Store::open_snapshot(&file_of(&bytes[..length]), 0);
+        assert!(matches!(opened, Err(Error::Damaged(_))), "{length} bytes were accepted");
+    }
+}
+
+fn open_and_use(bytes: &[u8]) -> Result<(), Error> {
+    let mut store = Store::open_snapshot(&file_of(bytes), 0)?;
+    store.dense::<u16>("weight")?;
+    store.sparse::<u8>("rank")?;
+    store.pool::<u8>("bytes")?;
+    store.index("name")?.insert(&mut store, b"four", 4);
+    snapshot_of(&store);
+    Ok(())
+}
+
+#[test]
+fn a_damaged_table_is_refused_or_harmless() {
+    const TABLE_LENGTH: usize = 280;
+    let mut refused = 0;
+    for (position, byte) in (0..TABLE_LENGTH).flat_map(|it| [(it, 0), (it, 0x41), (it, 0xff)]) {
+        let mut bytes = fixture();
+        bytes[position] = byte;
+        refused += usize::from(open_and_use(&bytes).is_err());
+    }
+    assert!(refused > TABLE_LENGTH, "only {refused} were refused");
+}
