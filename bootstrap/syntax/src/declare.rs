@@ -144,7 +144,8 @@ impl Module {
     pub fn flags(&mut self) {
         self.text += "/// The bits of `Node.flags`.\nexport flag : namespace = {\n";
         for (name, bit) in flag::ALL {
-            self.text += &format!("    export {} : u16 = {bit}\n", name.to_lowercase());
+            // The quotes are for `deduced`, which is a reserved word.
+            self.text += &format!("    export %\"{}\" : u16 = {bit}\n", name.to_lowercase());
         }
         self.text += "}\n";
     }

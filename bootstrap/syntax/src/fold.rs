@@ -35,7 +35,7 @@ pub(crate) struct Registers {
 
 /// Whether `name` is `%` and digits.
 pub(crate) fn is_numbered(name: &[u8]) -> bool {
-    matches!(name, [b'%', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+    name.len() > 1 && name[0] == b'%' && name[1..].iter().all(u8::is_ascii_digit)
 }
 
 impl Registers {

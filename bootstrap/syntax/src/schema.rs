@@ -15,9 +15,9 @@ crate::declare::schema! {
     enums {
         /// What a node is.
         Form {
-            /// `name : type = value`. A null name is `_`, a null type is inferred and a null value is
-            /// undefined. The operands are its attributes, and its span is its name's. Parameters
-            /// (the value is the default), variants and named arguments are statements too.
+            /// `name : type = value`. A null name is `_`, a null type is inferred and a null value
+            /// is undefined. The operands are its attributes, and its span is its name's.
+            /// Parameters, variants and named arguments are statements too.
             Statement = "statement",
             /// The operands hold the bits: see [`Node::bits`]. `-5` is `negate(5)`.
             Integer = "integer",
@@ -43,7 +43,7 @@ crate::declare::schema! {
             Record = "record",
             /// The operands are its fields, methods and constants.
             Union = "union",
-            /// The operands are its variants, methods and constants. The type is the tag's, or null.
+            /// The operands are its variants and members. The type is the tag's, or null.
             Enumeration = "enumeration",
             /// The operands are the parameters. The type is the result's, or null.
             FunctionType = "function_type",
@@ -164,7 +164,7 @@ crate::declare::schema! {
             /// The stated line, counted from 1. Zero for a file.
             line: u32,
             column: u32,
-            /// The last line and the last column of a stated range; otherwise the same as the first.
+            /// The last line and column of a stated range; otherwise the same as the first.
             end_line: u32,
             end_column: u32,
             is_library: bool,

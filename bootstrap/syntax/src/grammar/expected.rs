@@ -16,7 +16,7 @@ impl State<'_> {
         }
     }
 
-    /// Gives up on the statement, because the token at `index` does not close the bracket at `open`.
+    /// Gives up on the statement, because the token at `index` does not close the one at `open`.
     #[cold]
     pub fn fail_to_close(&mut self, open: usize, what: &str, index: usize) {
         let closer = match self.kind(open) {

@@ -200,20 +200,18 @@ pub(super) fn statement<'a>(statement: Rule<'a>, expression: Rule<'a>) -> Rule<'
 
 /// An expression needs a statement to carry attributes, except that `@unused _ : _ = e` is how
 /// the core spells the bare expression.
-fn attach(state: &mut State, statement: Id, attributes: &[Id]) -> Id {
-    let draft = state.drafts[statement];
+fn attach(state: &mut State, mut statement: Id, attributes: &[Id]) -> Id {
     if attributes.is_empty() {
         return statement;
     }
-    if draft.form != Form::Statement {
-        let carrier = Draft { value: statement, ..Draft::new(Form::Statement, draft.bytes()) };
-        return state.drafts.add_with(carrier, attributes);
+    if state.drafts[statement].form != Form::Statement {
+        let carrier = Draft::new(Form::Statement, state.drafts[statement].bytes());
+        statement = state.drafts.add(Draft { value: statement, ..carrier });
     }
+    let draft = state.drafts[statement];
     let is_anonymous = draft.name.is_null() && draft.r#type.is_null() && draft.flags == 0;
-    if is_anonymous
-        && !draft.value.is_null()
-        && matches!(attributes, &[only] if state.is_word(only, "unused"))
-    {
+    let is_unused = matches!(attributes, &[only] if state.is_word(only, "unused"));
+    if is_anonymous && is_unused && !draft.value.is_null() {
         return draft.value;
     }
     state.drafts.set_operands(statement, attributes);
