@@ -34,11 +34,11 @@ impl Seed<'_> {
             _ if otherwise.is_null() && !is_comptime => Want::Nothing,
             want => want,
         };
-        if is_comptime || node.has(flag::LOGICAL) {
-            if let Content::Bits(truth) = condition.clone()?.content {
-                let taken = if truth == 0 { otherwise } else { then };
-                return taken.get().map_or(Ok(Value::VOID), |taken| self.block(taken, &[], want));
-            }
+        if (is_comptime || node.has(flag::LOGICAL))
+            && let Content::Bits(truth) = condition.clone()?.content
+        {
+            let taken = if truth == 0 { otherwise } else { then };
+            return taken.get().map_or(Ok(Value::VOID), |taken| self.block(taken, &[], want));
         }
         let arms = [then, otherwise].map(|block| self.new_arm(block));
         let truth = self.temporary(condition.as_ref().unwrap_or(&Value::VOID));
@@ -230,7 +230,7 @@ impl Seed<'_> {
     /// Calls the host's `trap` with the current position.
     pub fn panic(&mut self, message: Value) -> Outcome<Value> {
         let position = self.tree().position(self.tree().span(self.at));
-        let file = self.c_string(&self.tree().text(position.file).to_vec());
+        let file = self.c_string(self.text(position.file).as_bytes());
         let [line, column] = [position.line, position.column].map(|each| Value::word(each.into()));
         self.call_host("trap", &[file, line, column, message], Type::NEVER)
     }

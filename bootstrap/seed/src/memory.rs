@@ -120,15 +120,12 @@ impl Seed<'_> {
     pub fn place(&mut self, value: &Value, needed_by: &str) -> Outcome<Address> {
         let Content::Place(address) = value.content else {
             let found = self.show(value.r#type);
-            fail!(
-                self,
-                "{needed_by} needs a `var` or something behind a pointer, but this {found} is neither"
-            );
+            fail!(self, "{needed_by} needs a `var` or a pointee, but this {found} is neither");
         };
         Ok(address)
     }
 
-    /// What lies at `offset` in `whole`. Part of a place is a place, and part of a constant is known.
+    /// What lies at `offset` in `whole`. Part of a place is a place; part of a constant is known.
     pub fn part_of(&mut self, whole: &Value, offset: u64, r#type: Type) -> Outcome<Value> {
         let content = match &whole.content {
             Content::Place(address) => Content::Place(address.plus(offset)),
