@@ -1,0 +1,99 @@
+# Builds DOIR. `make` gives build/bin/doir, which then works from any directory.
+#
+#   stage1      the Rust bootstrap, and the compiler's core as the seed compiles it
+#   stage2      the whole compiler, compiled by itself until it no longer changes
+#   test        every test; FILTER=text runs only the DOIR tests whose names contain the text
+#   lint        rustfmt, clippy, and the compiler's check of its own source
+#   bench       the benchmarks, beside whichever other compilers are installed
+#   test-tools  installs what test and lint need, on Debian
+#   install     copies the compiler to PREFIX
+#   dist        packs it as build/doir-VERSION-SYSTEM.tar.gz
+
+PREFIX ?= /usr/local
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+# Passed to each self-compilation; try --timings or --verify.
+BOOTSTRAP_FLAGS ?=
+
+DOIR := build/bin/doir
+IMAGE := build/lib/doir/compiler.image
+STAGES := build/stages
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+PACKAGE := doir-$(VERSION)-$(shell uname -m)-linux
+
+# Folders are listed too, so that removing a file also rebuilds.
+RUST_SOURCES := Cargo.toml Cargo.lock $(wildcard bootstrap/*/Cargo.toml) \
+	$(shell find bootstrap/*/src -name '*.rs' -o -type d)
+DOIR_SOURCES := $(shell find selfhost backends stdlib -name '*.doir' -o -type d)
+
+# Compiles the file $(1) with the first prerequisite, an image.
+bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
+
+.PHONY: all stage1 stage2 test lint bench test-tools install dist clean
+.DELETE_ON_ERROR:
+
+all: stage2
+stage1: $(STAGES)/seeded.image
+stage2: $(IMAGE)
+
+$(DOIR): $(RUST_SOURCES)
+	$(CARGO) build --release -p doir
+	install -D $(CARGO_TARGET_DIR)/release/doir $@
+
+$(STAGES)/seeded.image: $(DOIR) $(DOIR_SOURCES)
+	@mkdir -p $(@D)
+	$(DOIR) seed --root . selfhost/core.doir -o $@
+
+$(STAGES)/core.image: $(STAGES)/seeded.image
+	$(call bootstrap,selfhost/core.doir)
+
+$(STAGES)/whole.image: $(STAGES)/core.image
+	$(call bootstrap,selfhost/main.doir)
+
+$(STAGES)/again.image: $(STAGES)/whole.image
+	$(call bootstrap,selfhost/main.doir)
+
+$(IMAGE): $(STAGES)/whole.image $(STAGES)/again.image
+	cmp $^
+	install -D -m 644 $< $@
+
+test: stage2
+ifdef FILTER
+	$(CARGO) test --release -p doir --test suite -- '$(FILTER)'
+else
+	$(CARGO) test --release --workspace --no-fail-fast
+endif
+
+lint: stage2
+	$(CARGO) fmt --check
+	$(CARGO) clippy --all-targets -- -D warnings
+	$(CARGO) check --locked
+	$(DOIR) check --root . selfhost/main.doir
+
+bench: stage2
+	python3 bench/run.py
+
+# Each is a command and, after the colon, the Debian package that has it.
+TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils
+MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
+	$(shell command -v $(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+
+test-tools:
+	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get update)
+	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get install -y $(MISSING_PACKAGES))
+	$(CARGO) fmt --version || rustup component add rustfmt
+	$(CARGO) clippy --version || rustup component add clippy
+
+install: stage2
+	install -D $(DOIR) "$(DESTDIR)$(PREFIX)/bin/doir"
+	install -D -m 644 $(IMAGE) "$(DESTDIR)$(PREFIX)/lib/doir/compiler.image"
+
+dist: stage2
+	rm -rf build/$(PACKAGE)
+	$(MAKE) install DESTDIR= PREFIX=build/$(PACKAGE)
+	cp -R README.md LICENSE docs examples build/$(PACKAGE)
+	tar -C build -czf build/$(PACKAGE).tar.gz $(PACKAGE)
+
+clean:
+	rm -rf build

@@ -1,0 +1,124 @@
+//! The grammar of the command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::session::Limits;
+
+/// The DOIR compiler
+#[derive(Parser)]
+#[command(name = "doir", version)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub action: Action,
+    #[command(flatten, next_help_heading = "Compiler options")]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Compile a program to Mizu and run it
+    Run {
+        /// The program's main file, or - for standard input
+        file: PathBuf,
+        /// The program's arguments
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Compile a program to an executable
+    Build {
+        /// The program's main file, or - for standard input
+        file: PathBuf,
+        /// Where to write, or - for standard output [default: FILE's name without .doir]
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        /// The machine to compile for: x86_64 or mizu
+        #[arg(long, default_value = std::env::consts::ARCH)]
+        target: String,
+        /// Write this layer as DOIR text, in place of an executable
+        #[arg(long, value_name = "LAYER", value_parser = ["parsed", "typed", "ssa", "machine"])]
+        emit: Option<String>,
+    },
+    /// Report a program's errors and write nothing
+    Check {
+        /// The program's main file, or - for standard input
+        file: PathBuf,
+    },
+    /// Compile a program in the bootstrap subset with the seed
+    #[command(hide = true)]
+    Seed {
+        file: PathBuf,
+        /// Write an image that starts at FILE's `start`
+        #[arg(short, long, value_name = "IMAGE", required_unless_present = "run")]
+        output: Option<PathBuf>,
+        /// Run FILE's `main`, with every host call and an empty program store
+        #[arg(long, conflicts_with = "output")]
+        run: bool,
+        /// The program's arguments
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Compile a compiler, and the library from its sources, to an image
+    #[command(hide = true)]
+    Bootstrap {
+        file: PathBuf,
+        #[arg(short, long, value_name = "IMAGE")]
+        output: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// How hard to optimise: 0, 1 or 2 [default: 0]
+    #[arg(short = 'O', global = true, value_name = "LEVEL", overrides_with = "optimisation")]
+    #[arg(value_parser = value_parser!(u32).range(0..=2))]
+    pub optimisation: Option<u32>,
+    /// Leave out the checks on indexes
+    #[arg(long, global = true)]
+    pub unchecked: bool,
+    /// What runs Mizu code: the compiler, compile-time code and the program
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub engine: Engine,
+    /// Print the time and memory that each pass took
+    #[arg(long, global = true)]
+    pub timings: bool,
+    /// Run each layer's verifier between passes
+    #[arg(long, global = true)]
+    pub verify: bool,
+    /// Stop a compile-time evaluation that runs for longer than this
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "30")]
+    #[arg(value_parser = parse_seconds)]
+    comptime_timeout: Duration,
+    /// Stop a compile-time evaluation that allocates more than this
+    #[arg(long, global = true, value_name = "MIB", default_value = "4096")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    comptime_memory: u32,
+    /// Use this compiler image in place of the installed one
+    #[arg(long, global = true, hide = true)]
+    pub image: Option<PathBuf>,
+    /// Read the library from the sources in this folder, not from the image
+    #[arg(long, global = true, hide = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Engine {
+    #[cfg_attr(target_arch = "x86_64", default)]
+    Jit,
+    #[cfg_attr(not(target_arch = "x86_64"), default)]
+    Interpreter,
+}
+
+impl Options {
+    pub fn limits(&self) -> Limits {
+        Limits { time: self.comptime_timeout, memory: (self.comptime_memory as usize) << 20 }
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it is not a positive number of seconds")
+}

@@ -1,0 +1,137 @@
+//! The DOIR call stack: Mizu's frames with their inlined calls restored, printed briefly.
+
+use doir_syntax::{Span, Syntax, Tree};
+use mizu::Backtrace;
+
+use crate::diagnostics::Printer;
+use crate::session::{Phase, ProgramStore, Session};
+
+/// The longest cycle of calls that is recognised as recursion.
+const LONGEST_CYCLE: usize = 16;
+/// A cycle that repeats less often than this is printed in full.
+const FEWEST_REPEATS: usize = 3;
+/// Counts beyond this depend on the size of the machine's frames, and are not given exactly.
+const MOST_COUNTED: usize = 50;
+const MOST_LINES: usize = 80;
+
+pub struct Frame<'a> {
+    function: String,
+    pub span: Span,
+    tree: Tree<'a>,
+    is_compilers: bool,
+}
+
+impl Frame<'_> {
+    /// The frame's `file:line:column`.
+    pub fn place(&self) -> Option<String> {
+        let position = self.span.source.get().map(|_| self.tree.position(self.span))?;
+        Some(format!("{}:{}:{}", self.tree.display(position.file), position.line, position.column))
+    }
+
+    fn describe(&self) -> String {
+        let place = self.place().map(|place| format!(" at {place}")).unwrap_or_default();
+        format!("in `{}`{place}", self.function)
+    }
+}
+
+impl PartialEq for Frame<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && self.function == other.function
+    }
+}
+
+/// Innermost frame first.
+#[derive(Default)]
+pub struct Stack<'a> {
+    frames: Vec<Frame<'a>>,
+    is_truncated: bool,
+}
+
+impl<'a> Stack<'a> {
+    /// At compile time, only the frames of the innermost evaluation are kept.
+    pub fn new(session: &'a Session, phase: Phase, backtrace: Backtrace) -> Stack<'a> {
+        let is_compilers = |frame: &mizu::Frame| frame.symbol <= session.last_compiler_symbol;
+        let mut stack = Stack { frames: Vec::new(), is_truncated: backtrace.is_truncated };
+        let mut frames = backtrace.frames;
+        if let (Phase::Comptime, Some(evaluation)) = (phase, session.evaluations.last()) {
+            // A tail call may have taken the place of the evaluated function.
+            let outermost = frames.iter().rposition(|frame| frame.symbol == evaluation.function);
+            if let Some(last) =
+                outermost.or_else(|| frames.iter().rposition(|it| !is_compilers(it)))
+            {
+                stack.is_truncated &= last + 1 == frames.len();
+                frames.truncate(last + 1);
+            }
+        }
+        for frame in frames {
+            let own_store = session.compiler_store.as_ref().filter(|_| is_compilers(&frame));
+            stack.add(own_store.unwrap_or(&session.program), is_compilers(&frame), frame);
+        }
+        stack
+    }
+
+    /// Adds a frame for each call that was inlined at the frame's position, then its own.
+    fn add(&mut self, program: &'a ProgramStore, is_compilers: bool, frame: mizu::Frame) {
+        let tree = program.tree();
+        let exists = frame.position < program.store.next_entity();
+        let mut at = if exists { Syntax(frame.position) } else { Syntax::NULL };
+        while let Some(inlined) = program.inlined.get(&program.store, at.0) {
+            let function = tree.display(inlined.function).into_owned();
+            self.frames.push(Frame { function, span: tree.span(at), tree, is_compilers });
+            at = inlined.caller;
+        }
+        self.frames.push(Frame { function: frame.name, span: tree.span(at), tree, is_compilers });
+    }
+
+    pub fn has_compiler_frames(&self) -> bool {
+        self.frames.iter().any(|frame| frame.is_compilers)
+    }
+
+    /// The innermost frame that the user wrote.
+    pub fn user_frame(&self) -> Option<&Frame<'a>> {
+        let is_users = |frame: &&Frame| is_in_user_file(frame.tree, frame.span);
+        self.frames.iter().filter(|frame| !frame.is_compilers).find(is_users)
+    }
+
+    /// Prints a note for each frame, but a run of recursive calls only once.
+    pub fn print(&self, printer: &mut Printer) {
+        let (mut lines, mut rest) = (Vec::new(), self.frames.as_slice());
+        while !rest.is_empty() && lines.len() < MOST_LINES {
+            let (length, repeats) = find_cycle(rest).unwrap_or((1, 1));
+            lines.extend(rest[..length].iter().map(Frame::describe));
+            if repeats > 1 {
+                lines.push(describe_repeats(length, repeats - 1));
+            }
+            rest = &rest[length * repeats..];
+            if self.is_truncated && repeats > 1 && rest.len() < length {
+                rest = &[];
+            }
+        }
+        if self.is_truncated || !rest.is_empty() {
+            lines.push("the outer calls are not shown".into());
+        }
+        lines.iter().for_each(|line| printer.note(line, None));
+    }
+}
+
+pub fn is_in_user_file(tree: Tree, span: Span) -> bool {
+    !span.source.is_null() && !tree.source(tree.source(span.source).host).is_library
+}
+
+/// The length of the shortest cycle with which `frames` starts, and how often it occurs.
+fn find_cycle(frames: &[Frame]) -> Option<(usize, usize)> {
+    let repeats = |length| frames.chunks(length).take_while(|it| **it == frames[..length]).count();
+    let mut cycles = (1..=LONGEST_CYCLE.min(frames.len())).map(|length| (length, repeats(length)));
+    cycles.find(|&(_, repeats)| repeats >= FEWEST_REPEATS)
+}
+
+fn describe_repeats(length: usize, repeats: usize) -> String {
+    let calls = match length {
+        1 => "that call repeats".into(),
+        _ => format!("those {length} calls repeat"),
+    };
+    match repeats {
+        ..=MOST_COUNTED => format!("{calls} {repeats} more times"),
+        _ => format!("{calls} many more times"),
+    }
+}

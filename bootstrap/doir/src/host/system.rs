@@ -1,0 +1,150 @@
+//! Host calls for files, arguments, the clock and the end of the process.
+//!
+//! They behave as a native program's runtime does. Pointers go to the C library as they are.
+
+use std::ffi::{CStr, CString, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::sync::OnceLock;
+use std::{io, ptr};
+
+use super::Slice;
+use crate::fault;
+use crate::session::{self, Phase};
+
+const INPUT: i64 = 0;
+const OUTPUT: i64 = 1;
+const ERROR: i64 = 2;
+
+static ARGUMENTS: OnceLock<Vec<CString>> = OnceLock::new();
+
+unsafe extern "C" {
+    /// Output goes through C's buffer so that it stays in order with that of foreign code.
+    static stdout: *mut libc::FILE;
+}
+
+/// Sets the arguments that a running program sees. Compile-time code sees none.
+pub fn set_arguments(arguments: impl Iterator<Item = OsString>) {
+    let terminate = |argument: OsString| CString::new(argument.into_vec()).unwrap_or_default();
+    ARGUMENTS.get_or_init(|| arguments.map(terminate).collect());
+}
+
+/// Writes out what is waiting in the buffer of standard output.
+pub fn flush_output() -> i64 {
+    // SAFETY: `stdout` is never closed.
+    status_of(unsafe { libc::fflush(stdout) }.into())
+}
+
+/// Turns C's way of failing into `-errno`.
+fn status_of(result: i64) -> i64 {
+    let errno = || io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO);
+    if result < 0 { -i64::from(errno()) } else { result }
+}
+
+/// Repeats a call that a signal interrupted, unless that may have been the time limit's.
+fn uninterrupted(mut call: impl FnMut() -> isize) -> i64 {
+    loop {
+        let status = status_of(call() as i64);
+        if status != -i64::from(libc::EINTR) || session::phase() == Phase::Comptime {
+            return status;
+        }
+    }
+}
+
+pub unsafe fn open_file(path: *mut u8, mode: i32) -> i64 {
+    const PERMISSIONS: libc::c_uint = 0o666;
+    let flags = match mode {
+        0 => libc::O_RDONLY,
+        1 => libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC,
+        2 => libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND,
+        _ => return -i64::from(libc::EINVAL),
+    };
+    // SAFETY: the kernel checks the pointer.
+    status_of(unsafe { libc::open(path.cast(), flags | libc::O_CLOEXEC, PERMISSIONS) }.into())
+}
+
+pub fn close_file(file: i64) -> i64 {
+    match file {
+        OUTPUT => flush_output(),
+        // The compiler still needs its own streams.
+        INPUT | ERROR if session::phase() != Phase::Program => 0,
+        // SAFETY: the binary keeps no descriptor open while DOIR code runs.
+        _ => status_of(unsafe { libc::close(file as i32) }.into()),
+    }
+}
+
+pub unsafe fn read_file(file: i64, buffer: Slice<u8>) -> i64 {
+    if file == INPUT {
+        flush_output();
+    }
+    let start = buffer.start.cast_mut().cast();
+    // SAFETY: the caller vouches for the buffer.
+    uninterrupted(|| unsafe { libc::read(file as i32, start, buffer.length) })
+}
+
+pub fn write_file(file: i64, bytes: Slice<u8>) -> i64 {
+    let bytes = bytes.items();
+    match file {
+        OUTPUT if session::phase() == Phase::Program => {
+            // SAFETY: `bytes` is a slice, and `stdout` is never closed.
+            let written = unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) };
+            if written == bytes.len() { written as i64 } else { status_of(-1) }
+        }
+        OUTPUT | ERROR => {
+            flush_output();
+            write_all(ERROR, bytes)
+        }
+        _ => write_all(file, bytes),
+    }
+}
+
+fn write_all(file: i64, bytes: &[u8]) -> i64 {
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        // SAFETY: `rest` is a slice.
+        match uninterrupted(|| unsafe {
+            libc::write(file as i32, rest.as_ptr().cast(), rest.len())
+        }) {
+            failure @ ..0 => return failure,
+            written => rest = &rest[written as usize..],
+        }
+    }
+    bytes.len() as i64
+}
+
+pub unsafe fn remove_file(path: *mut u8) -> i64 {
+    // SAFETY: the kernel checks the pointer.
+    status_of(unsafe { libc::unlink(path.cast()) }.into())
+}
+
+pub fn program_argument(index: usize) -> *mut u8 {
+    let argument = ARGUMENTS.get().and_then(|arguments| arguments.get(index));
+    argument.map_or(ptr::null_mut(), |argument| argument.as_ptr().cast_mut().cast())
+}
+
+pub unsafe fn environment_variable(name: *mut u8) -> *mut u8 {
+    // SAFETY: the caller vouches for the string.
+    unsafe { libc::getenv(name.cast()) }.cast()
+}
+
+pub fn read_clock(monotonic: bool) -> i64 {
+    const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
+    let clock = if monotonic { libc::CLOCK_MONOTONIC } else { libc::CLOCK_REALTIME };
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a valid place to write.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
+}
+
+pub fn exit_program(status: i32) -> ! {
+    match session::phase() {
+        Phase::Comptime => fault::stop(&format!("compile-time code exited with status {status}")),
+        Phase::Compiler | Phase::Program => session::exit(status),
+    }
+}
+
+pub unsafe fn trap(file: *mut u8, line: u32, column: u32, message: &[u8]) -> ! {
+    // SAFETY: the caller vouches for the string.
+    let file = (!file.is_null()).then(|| unsafe { CStr::from_ptr(file.cast()) }.to_string_lossy());
+    let place = file.map(|file| format!("{file}:{line}:{column}"));
+    fault::trap(place, &String::from_utf8_lossy(message))
+}

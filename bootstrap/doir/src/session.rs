@@ -1,0 +1,207 @@
+//! The state that host calls share.
+//!
+//! A host call is a plain function, so its state is global. The heap, the phase and the machine
+//! serve any thread that a program starts; the [`Session`] belongs to the compiler's thread.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::Duration;
+
+use doir_ecs::{Sparse, Store};
+use doir_syntax::{Layer, Source, Syntax, Tree};
+use mizu::{Machine, Program, Symbol};
+
+use crate::diagnostics::Diagnostics;
+use crate::heap::Heap;
+use crate::host::Inlined;
+use crate::loader::Loader;
+use crate::{Failure, fault, status};
+
+/// How many entities the program store has room for.
+const PROGRAM_CAPACITY: u32 = 1 << 26;
+
+/// Whose code is running, which decides where its output goes and what a fault in it means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Compiler,
+    Comptime,
+    Program,
+}
+
+/// The limits on one compile-time evaluation.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    /// In bytes.
+    pub memory: usize,
+}
+
+/// A compile-time evaluation that has not finished.
+#[derive(Clone, Copy)]
+pub struct Evaluation {
+    pub function: Symbol,
+    pub at: Syntax,
+}
+
+/// A store that holds a program, with the components that the binary reads.
+pub struct ProgramStore {
+    pub store: Store,
+    pub layer: Layer,
+    pub inlined: Sparse<Inlined>,
+}
+
+impl ProgramStore {
+    pub fn empty() -> Result<ProgramStore, doir_ecs::Error> {
+        ProgramStore::new(Store::new(PROGRAM_CAPACITY))
+    }
+
+    pub fn new(mut store: Store) -> Result<ProgramStore, doir_ecs::Error> {
+        store.when_full(fault::store_is_full);
+        let (layer, inlined) = (Layer::register(&mut store)?, store.sparse("inlined")?);
+        Ok(ProgramStore { store, layer, inlined })
+    }
+
+    pub fn tree(&self) -> Tree<'_> {
+        self.layer.tree(&self.store)
+    }
+}
+
+pub struct Session {
+    pub program: ProgramStore,
+    pub loader: Loader,
+    pub diagnostics: Diagnostics,
+    pub limits: Limits,
+    pub scratch_stores: Vec<Store>,
+    pub mizu_programs: Vec<Program>,
+    pub program_to_run: Option<(Program, Symbol)>,
+    /// Outermost first.
+    pub evaluations: Vec<Evaluation>,
+    /// The running machine's symbols up to this one are the compiler's own.
+    pub last_compiler_symbol: Symbol,
+    /// The store that the compiler's own line tables refer to, unless that is the program store.
+    pub compiler_store: Option<ProgramStore>,
+}
+
+impl Session {
+    /// With a `root`, library modules that `program` lacks are read from there.
+    pub fn new(
+        mut program: ProgramStore,
+        root: Option<PathBuf>,
+        limits: Limits,
+    ) -> Result<Session, doir_ecs::Error> {
+        Ok(Session {
+            loader: Loader::new(&mut program.store, program.layer, root)?,
+            program,
+            diagnostics: Diagnostics::default(),
+            limits,
+            scratch_stores: Vec::new(),
+            mizu_programs: Vec::new(),
+            program_to_run: None,
+            evaluations: Vec::new(),
+            last_compiler_symbol: Symbol(0),
+            compiler_store: None,
+        })
+    }
+
+    /// Loads the file that the command line names.
+    pub fn load_input(&mut self, path: &Path) -> Result<Source, Failure> {
+        let missing = || format!("cannot read `{}`: no such file", path.display());
+        self.import(Source::NULL, path).ok_or_else(|| Failure::Input(missing()))
+    }
+
+    /// Loads the module that `importer` calls `path`, if there is one.
+    pub fn import(&mut self, importer: Source, path: &Path) -> Option<Source> {
+        self.loader.load(&mut self.program.store, &mut self.diagnostics, importer, path)
+    }
+
+    pub fn print_diagnostics(&mut self) {
+        self.diagnostics.flush(self.program.tree());
+    }
+
+    /// Makes this the session of the current thread, for the rest of the process.
+    pub fn install(self) {
+        SESSION.set(Some(Box::leak(Box::new(RefCell::new(self)))));
+    }
+}
+
+thread_local! {
+    static SESSION: Cell<Option<&'static RefCell<Session>>> = const { Cell::new(None) };
+    /// A thread without a session was started by a program.
+    static PHASE: Cell<Phase> = const { Cell::new(Phase::Program) };
+}
+
+static MACHINE: RwLock<Option<&'static Machine>> = RwLock::new(None);
+static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
+    Ok(heap) => Mutex::new(heap),
+    Err(error) => fail(Failure::Setup(format!("cannot reserve address space: {error}"))),
+});
+
+/// The session. It must be given back before any DOIR code runs.
+#[inline]
+pub fn borrow() -> RefMut<'static, Session> {
+    SESSION.get().expect("only the compiler's thread may call the compiler").borrow_mut()
+}
+
+/// The session of this thread, even if it is borrowed.
+///
+/// # Safety
+/// Control must never go back to the borrower.
+pub unsafe fn seize() -> Option<&'static mut Session> {
+    // SAFETY: any other reference is never used again.
+    SESSION.get().map(|session| unsafe { &mut *session.as_ptr() })
+}
+
+#[inline]
+pub fn phase() -> Phase {
+    PHASE.get()
+}
+
+/// Changes the phase, and gives the one before.
+pub fn set_phase(phase: Phase) -> Phase {
+    PHASE.replace(phase)
+}
+
+#[inline]
+pub fn heap() -> MutexGuard<'static, Heap> {
+    HEAP.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The running machine, if one has been started.
+pub fn try_machine() -> Option<&'static Machine> {
+    *MACHINE.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn machine() -> &'static Machine {
+    try_machine().expect("host calls come from a machine")
+}
+
+/// Makes `machine` the running one. It is never dropped: the process ends first.
+pub fn set_machine(machine: Machine) -> &'static Machine {
+    let machine = &*Box::leak(Box::new(machine));
+    *MACHINE.write().unwrap_or_else(PoisonError::into_inner) = Some(machine);
+    machine
+}
+
+/// Prints the queued diagnostics and ends the process. Any error among them makes it a failure.
+pub fn exit(mut code: i32) -> ! {
+    crate::host::flush_output();
+    // SAFETY: this function does not return.
+    if let Some(session) = unsafe { seize() } {
+        session.print_diagnostics();
+        if code == status::SUCCESS && session.diagnostics.error_count() > 0 {
+            code = status::INPUT;
+        }
+    }
+    std::process::exit(code)
+}
+
+/// Ends the process because of `failure`.
+pub fn fail(failure: Failure) -> ! {
+    // SAFETY: this function does not return.
+    if let Some(session) = unsafe { seize() } {
+        session.print_diagnostics();
+    }
+    failure.print();
+    std::process::exit(failure.status())
+}

@@ -1,0 +1,189 @@
+//! A trial for each DOIR file. Its comments and the files beside it say what is checked.
+//!
+//! | beside `name.doir` | meaning |
+//! | --- | --- |
+//! | `name.out` | it is a program with this output, however it is compiled |
+//! | `name.in` | the program's standard input |
+//! | `name.err` | the whole of standard error |
+//! | `name.parsed`, `.typed`, `.ssa`, `.machine` | that layer, as `--emit` prints it |
+//!
+//! Commands run in the file's folder. Files in a folder named `modules` are only imported.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use goldenfile::Mint;
+use libtest_mimic::{Failed, Trial};
+
+use crate::expectations::Expectations;
+use crate::process::{self, Ended, Scratch};
+use crate::{NATIVE, Outcome, ensure, files_under, name_of, trial};
+
+const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
+/// The layers that build again, to a program that behaves the same.
+const REBUILT_LAYERS: [&str; 2] = ["parsed", "ssa"];
+
+pub fn trials() -> Vec<Trial> {
+    let files = [files_under("tests"), files_under("examples")].concat();
+    let stale: Vec<String> = files.iter().filter(|it| is_stale(it)).map(|it| name_of(it)).collect();
+    let no_stale_files = Trial::test("no stale golden files", move || {
+        ensure(stale.is_empty(), format!("no test uses {}", stale.join(", ")))
+    });
+    let cases = files.into_iter().filter(|path| is_test(path)).map(Case::new);
+    cases.map(Case::into_trial).chain([no_stale_files]).collect()
+}
+
+fn is_test(path: &Path) -> bool {
+    let is_module = Path::new(&name_of(path)).iter().any(|folder| folder == "modules");
+    path.extension().is_some_and(|extension| extension == "doir") && path.exists() && !is_module
+}
+
+fn is_stale(path: &Path) -> bool {
+    let source = path.with_extension("doir");
+    let is_used = |rule: fn(&Case) -> bool| is_test(&source) && rule(&Case::new(source.clone()));
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("in") => !is_used(Case::is_program),
+        Some("out") => !is_used(|case| !case.has_errors()),
+        Some("err") => !is_used(|case| case.has_errors() || case.is_program()),
+        Some(layer) if LAYERS.contains(&layer) => !is_used(|_| true),
+        _ => false,
+    }
+}
+
+struct Case {
+    path: PathBuf,
+    expected: Expectations,
+}
+
+impl Case {
+    fn new(path: PathBuf) -> Case {
+        let source = fs::read(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        Case { path, expected: Expectations::of(&source) }
+    }
+
+    fn into_trial(self) -> Trial {
+        let needs = self.expected.needs.clone();
+        let mut needs: Vec<&str> = needs.iter().map(String::as_str).collect();
+        needs.extend((self.is_program() || self.has("machine")).then_some(NATIVE));
+        trial(name_of(&self.path), &needs, move || self.check())
+    }
+
+    fn has(&self, extension: &str) -> bool {
+        self.path.with_extension(extension).exists()
+    }
+
+    fn is_program(&self) -> bool {
+        self.has("out")
+    }
+
+    fn has_errors(&self) -> bool {
+        !self.expected.errors.is_empty()
+    }
+
+    fn name(&self) -> &str {
+        self.path.file_name().and_then(|name| name.to_str()).expect("the name is UTF-8")
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().expect("a file lies in a folder")
+    }
+
+    fn check(&self) -> Outcome {
+        let layers: Vec<&str> = LAYERS.into_iter().filter(|layer| self.has(layer)).collect();
+        for layer in &layers {
+            self.compare(layer, &self.emit(layer)?)?;
+        }
+        if self.has_errors() {
+            self.check_errors()
+        } else if self.is_program() {
+            self.check_program()
+        } else {
+            ensure(!layers.is_empty(), "it has no `// error:` comment and no golden file")
+        }
+    }
+
+    fn check_errors(&self) -> Outcome {
+        let ended = match self.expected.command.as_deref().unwrap_or("check") {
+            "build" => self.doir(&["build", self.name(), "-o", "-"], b"")?,
+            command => self.doir(&[command, self.name()], b"")?,
+        };
+        let mismatches = self.expected.mismatches(self.name(), &ended.stderr);
+        let what = format!("the errors in its comments\n{}", mismatches.join("\n"));
+        let ended = ended.with_status(1)?.require(|_| mismatches.is_empty(), &what)?;
+        self.compare("err", ended.stderr.as_bytes())
+    }
+
+    fn check_program(&self) -> Outcome {
+        let (input, status) = (self.input()?, self.expected.status()?);
+        let first = self.run_on("jit", &input)?;
+        self.compare("out", &first.stdout)?;
+        if self.has("err") {
+            self.compare("err", first.stderr.as_bytes())?;
+        }
+        self.run_on("interpreter", &input)?.with_stdout(&first.stdout)?;
+        for level in ["-O0", "-O2"] {
+            let ended = self.run_natively(&[self.name(), level], b"", &input)?;
+            self.check_ending(ended)?.with_stdout(&first.stdout)?;
+        }
+        for layer in REBUILT_LAYERS {
+            let ended = self.run_natively(&["-"], &self.emit(layer)?, &input);
+            let checked = ended.and_then(|it| it.with_status(status)?.with_stdout(&first.stdout));
+            let blame = |failure: Failed| {
+                format!("built again from `{layer}`: {}", failure.message().unwrap_or_default())
+            };
+            checked.map_err(blame)?;
+        }
+        Ok(())
+    }
+
+    fn input(&self) -> std::io::Result<Vec<u8>> {
+        if self.has("in") { fs::read(self.path.with_extension("in")) } else { Ok(Vec::new()) }
+    }
+
+    fn run_on(&self, engine: &str, input: &[u8]) -> Result<Ended, Failed> {
+        let mut arguments = vec!["run", "--engine", engine, self.name(), "--"];
+        arguments.extend(self.expected.arguments.iter().map(String::as_str));
+        self.check_ending(self.doir(&arguments, input)?)
+    }
+
+    /// Builds an executable, with `source` as the compiler's standard input, and runs it. As under
+    /// `doir run`, what the compiler wrote to standard error comes before what the program did.
+    fn run_natively(&self, how: &[&str], source: &[u8], input: &[u8]) -> Result<Ended, Failed> {
+        let scratch = Scratch::with(&[])?;
+        let executable = scratch.path("program");
+        let output = executable.to_str().ok_or("the temporary folder's name is not UTF-8")?;
+        let built = self.doir(&[&["build", "-o", output], how].concat(), source)?.with_status(0)?;
+        let mut ended = process::run(&executable, &self.expected.arguments, self.folder(), input)?;
+        ended.stderr.insert_str(0, &built.stderr);
+        Ok(ended)
+    }
+
+    fn check_ending(&self, ended: Ended) -> Result<Ended, Failed> {
+        let ended = ended.with_status(self.expected.status()?)?;
+        if self.expected.stderr.is_empty() && !self.has("err") {
+            return ended.require(|ended| ended.stderr.is_empty(), "nothing on standard error");
+        }
+        self.expected.stderr.iter().try_fold(ended, |ended, text| ended.saying(text))
+    }
+
+    fn emit(&self, layer: &str) -> Result<Vec<u8>, Failed> {
+        let ended = self.doir(&["build", self.name(), "--emit", layer, "-o", "-"], b"")?;
+        Ok(ended.with_status(0)?.stdout)
+    }
+
+    /// Runs the compiler. The test's own flags come last, so that they win.
+    fn doir(&self, arguments: &[&str], input: &[u8]) -> Result<Ended, Failed> {
+        let end = arguments.iter().position(|&it| it == "--").unwrap_or(arguments.len());
+        let flags: Vec<&str> = self.expected.flags.iter().map(String::as_str).collect();
+        let arguments = [&arguments[..end], &["--verify"], &flags, &arguments[end..]].concat();
+        process::run(&process::compiler(), arguments, self.folder(), input)
+    }
+
+    /// Checks a golden file, or rewrites it. The mint does either when it is dropped.
+    fn compare(&self, extension: &str, bytes: &[u8]) -> Outcome {
+        let mut mint = Mint::new(self.folder());
+        let golden = Path::new(self.name()).with_extension(extension);
+        Ok(mint.new_goldenfile(golden)?.write_all(bytes)?)
+    }
+}
