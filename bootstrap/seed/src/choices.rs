@@ -92,7 +92,7 @@ impl Seed<'_> {
         let (mut arms, mut covered, mut has_else) = (Vec::new(), Vec::new(), false);
         for &written in &operands[1..] {
             let [block] = self.first_operands(written);
-            let patterns = self.operands(written).split_off(1);
+            let patterns: Vec<_> = self.operands(written).into_iter().skip(1).collect();
             let mut arm = self.new_arm(block);
             if patterns.is_empty() {
                 has_else = true;

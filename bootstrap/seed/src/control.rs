@@ -120,7 +120,7 @@ impl Seed<'_> {
 
     /// Emits the `defer`s after the first `kept`, last first. They stay in force for other paths.
     fn run_deferred(&mut self, kept: usize) -> Outcome<()> {
-        let passed = self.body.deferred.split_off(kept);
+        let passed = self.body.deferred.split_off(kept.min(self.body.deferred.len()));
         let result = passed.iter().rev().try_for_each(|deferred| {
             let scope = Scope { targets: Chain::default(), ..deferred.scope.clone() };
             self.within(scope, |seed| seed.expression(deferred.block, Want::Nothing)).map(drop)
