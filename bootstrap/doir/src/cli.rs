@@ -10,7 +10,7 @@ use crate::session::Limits;
 
 /// The DOIR compiler
 #[derive(Parser)]
-#[command(name = "doir", version)]
+#[command(name = "doir", version, args_override_self = true)]
 pub struct CommandLine {
     #[command(subcommand)]
     pub action: Action,
@@ -73,7 +73,7 @@ pub enum Action {
 #[derive(Args)]
 pub struct Options {
     /// How hard to optimise: 0, 1 or 2 [default: 0]
-    #[arg(short = 'O', global = true, value_name = "LEVEL", overrides_with = "optimisation")]
+    #[arg(short = 'O', global = true, value_name = "LEVEL")]
     #[arg(value_parser = value_parser!(u32).range(0..=2))]
     pub optimisation: Option<u32>,
     /// Leave out the checks on indexes

@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use doir_ecs::{Index, Store};
-use doir_syntax::{Layer, Source, Span};
+use doir_syntax::{Layer, Source};
 
 use crate::diagnostics::{Diagnostics, Severity};
 use crate::generated;
@@ -31,7 +31,6 @@ enum Module {
     User(PathBuf),
 }
 
-#[derive(Clone)]
 pub struct Loader {
     layer: Layer,
     /// From a library name, or the canonical path of a user's file, to its source.
@@ -60,7 +59,27 @@ impl Loader {
         importer: Source,
         path: &Path,
     ) -> Option<Source> {
-        let (key, module) = self.identify(self.resolve(store, importer, path));
+        let module = self.resolve(store, importer, path);
+        self.fetch(store, diagnostics, module)
+    }
+
+    /// The module that any file would import as `path`, such as `std/io`.
+    pub fn load_library(
+        &self,
+        store: &mut Store,
+        diagnostics: &mut Diagnostics,
+        path: &Path,
+    ) -> Option<Source> {
+        self.fetch(store, diagnostics, Module::Library(simplify(&with_extension(path))))
+    }
+
+    fn fetch(
+        &self,
+        store: &mut Store,
+        diagnostics: &mut Diagnostics,
+        module: Module,
+    ) -> Option<Source> {
+        let (key, module) = self.identify(module);
         let key = key.as_os_str().as_bytes();
         if let Some(source) = self.modules.get(store, key) {
             return Some(Source(source));
@@ -78,7 +97,7 @@ impl Loader {
         let source = self.layer.add_source(store, name.as_bytes(), bytes, is_library);
         self.modules.insert(store, key, source.0);
         match text {
-            Ok(text) => self.parse(store, diagnostics, source, &text),
+            Ok(_) => self.parse(store, diagnostics, source),
             Err(error) => diagnostics.error(cannot("read", Path::new(name), &error)),
         }
         Some(source)
@@ -106,10 +125,7 @@ impl Loader {
         if importer.is_null() {
             return Module::User(path.to_owned());
         }
-        let mut path = path.to_owned();
-        if path.extension().is_none_or(|extension| extension != "doir") {
-            path.as_mut_os_string().push(".doir");
-        }
+        let path = with_extension(path);
         if let Some(Component::Normal(_)) = path.components().next() {
             return Module::Library(simplify(&path));
         }
@@ -152,13 +168,7 @@ impl Loader {
         }
     }
 
-    fn parse(&self, store: &mut Store, diagnostics: &mut Diagnostics, source: Source, text: &[u8]) {
-        if let Err(error) = str::from_utf8(text) {
-            let start = error.valid_up_to() as u32;
-            let message = format!("the byte {:#04x} is not valid UTF-8", text[start as usize]);
-            diagnostics.report(Severity::Error, Span { source, start, end: start + 1 }, message);
-            return diagnostics.add_help("save the file in the UTF-8 encoding".into());
-        }
+    fn parse(&self, store: &mut Store, diagnostics: &mut Diagnostics, source: Source) {
         for error in self.layer.parse(store, source).err().unwrap_or_default() {
             diagnostics.report(Severity::Error, error.span, error.message);
             if let Some(help) = error.help {
@@ -183,6 +193,14 @@ pub fn read_limited(input: impl Read) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it has more than {LARGEST_FILE} bytes")));
     }
     Ok(text)
+}
+
+fn with_extension(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    if path.extension().is_none_or(|extension| extension != "doir") {
+        path.as_mut_os_string().push(".doir");
+    }
+    path
 }
 
 fn is_absent(error: &io::Error) -> bool {

@@ -193,7 +193,7 @@ macro_rules! records {
                     $crate::host::binding::spell_field(|record: &Self| &record.$field),
                 )),*];
                 fields.sort();
-                let fields = fields.map(|(_, name, type_name)| format!("    {name} : {type_name}\n"));
+                let fields = fields.map(|(_, name, spelled)| format!("    {name} : {spelled}\n"));
                 let (name, fields) = (stringify!($name), fields.concat());
                 format!("///{}\nexport {name} : type = {{\n{fields}}}\n", $doc)
             }
@@ -212,7 +212,9 @@ macro_rules! enumerations {
         impl $crate::host::Declare for $type {
             fn declaration() -> String {
                 let _is_complete = |value: Self| match value { $(Self::$variant)|* => () };
-                let variants = [$(format!("{} = {}", stringify!($variant), Self::$variant as u32)),*];
+                let variants = [$(
+                    format!("{} = {}", stringify!($variant), Self::$variant as u32)
+                ),*];
                 let (name, variants) = (stringify!($name), variants.join(", ").to_lowercase());
                 format!("///{}\nexport {name} := enum(u32) {{ {variants} }}\n", $doc)
             }
@@ -263,7 +265,8 @@ macro_rules! host_calls {
                     format!("{}: {}", stringify!($parameter), <$parameter_type>::spell())
                 ),*];
                 text += concat!($("///", $doc, "\n",)* "@system\nexport ", stringify!($name));
-                text += &format!(" : ({}) -> {}\n", parameters.join(", "), <($($result)?)>::spell());
+                let result = <($($result)?)>::spell();
+                text += &format!(" : ({}) -> {result}\n", parameters.join(", "));
             )*)*
             text
         }

@@ -10,7 +10,8 @@ use doir_syntax::{Name, Position, Source, Syntax};
 use super::Severity;
 use crate::fault::OrFault;
 use crate::loader::cannot;
-use crate::{output, session};
+use crate::session::{self, Session};
+use crate::{Failure, output};
 
 pub(super) fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
@@ -28,6 +29,11 @@ pub fn load_module(importer: Source, path: &[u8]) -> Source {
     loaded.unwrap_or_else(|failure| session::fail(failure)).unwrap_or(Source::NULL)
 }
 
+pub fn load_library_module(path: &[u8]) -> Source {
+    let Session { program, loader, diagnostics, .. } = &mut *session::borrow();
+    loader.load_library(&mut program.store, diagnostics, as_path(path)).unwrap_or(Source::NULL)
+}
+
 pub fn library_module_count() -> u32 {
     session::borrow().loader.standard_modules().or_fault().len() as u32
 }
@@ -35,6 +41,11 @@ pub fn library_module_count() -> u32 {
 pub fn library_module(index: u32) -> Source {
     let paths = session::borrow().loader.standard_modules().or_fault();
     load_module(Source::NULL, paths[index as usize].as_os_str().as_bytes())
+}
+
+pub fn working_folder() -> Name {
+    let lost = |error| session::fail(Failure::Input(cannot("find", Path::new("."), &error)));
+    intern_name(std::env::current_dir().unwrap_or_else(lost).as_os_str().as_bytes())
 }
 
 pub fn intern_name(text: &[u8]) -> Name {

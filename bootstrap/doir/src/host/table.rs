@@ -94,10 +94,14 @@ host_calls! {
         /// Finds, reads and parses a module, once; null if there is no such file. With a null
         /// importer, `path` is from the command line. A source with errors has a null root.
         fn load_module(importer: Source, path: &[u8]) -> Source;
+        /// Loads a module of the library by the path that imports it, such as `std/io`.
+        fn load_library_module(path: &[u8]) -> Source;
         /// The number of files under `stdlib`, when the library is being read from source.
         fn library_module_count() -> u32;
         /// Loads one of those files. They are sorted by name.
         fn library_module(index: u32) -> Source;
+        /// The absolute path of the current folder.
+        fn working_folder() -> Name;
         /// The one name that has this text.
         fn intern_name(text: &[u8]) -> Name;
         /// Where `at` starts, or the place that a `<file:line:column>` stated for it.

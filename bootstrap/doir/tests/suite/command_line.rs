@@ -79,10 +79,10 @@ fn a_wrong_program_is_not_run() -> Outcome {
 
 fn unreadable_input_is_explained() -> Outcome {
     let scratch = Scratch::with(&[("folder/a.doir", HELLO)])?;
-    scratch.write("latin.doir", b"x := 1\n// caf\xe9\n")?;
+    scratch.write("latin.doir", b"x := 1\ny := \"caf\xe9\"\n")?;
     scratch.doir("check absent.doir")?.with_status(1)?.saying("`absent.doir`: no such file")?;
     scratch.doir("check folder")?.with_status(1)?.saying("`folder`: is a directory")?;
-    scratch.doir("check latin.doir")?.with_status(1)?.saying("UTF-8")?.saying("latin.doir:2:7")?;
+    scratch.doir("check latin.doir")?.with_status(1)?.saying("UTF-8")?.saying("latin.doir:2:10")?;
     Ok(())
 }
 

@@ -25,6 +25,7 @@ pub fn trials() -> Vec<Trial> {
             stores_work_from_doir,
             diagnostics_are_sorted_and_not_repeated,
             stated_positions_show_their_own_file,
+            an_image_carries_its_library,
         ]
     )
 }
@@ -74,7 +75,8 @@ fn the_heap_zeroes_and_locates() -> Outcome {
                 assert(found.region == .heap && found.start == memory && found.size == usize(size))
 
                 grown := host.reallocate(memory, usize(size), usize(size + 3), 8)
-                assert(grown[size] == 0 && grown[size + 2] == 0 && (size == 0 || grown[size - 1] == 7))
+                assert(grown[size] == 0 && grown[size + 2] == 0)
+                assert(size == 0 || grown[size - 1] == 7)
                 host.fill_memory(grown, 7, usize(size + 3))
                 host.release(grown)
                 host.locate(grown, &found)
@@ -228,7 +230,8 @@ fn stores_work_from_doir() -> Outcome {
 const STATEMENTS: &str = "
     statement : (position: usize) -> syntax.Syntax = {
         program := store.program_store()
-        var files : store.Sparse(syntax.Source, syntax.SourceFile); files.attach(program, \"source\")
+        var files : store.Sparse(syntax.Source, syntax.SourceFile)
+        files.attach(program, \"source\")
         var nodes : store.Dense(syntax.Syntax, syntax.Node); nodes.attach(program, \"node\")
         var operands : store.Pool(syntax.Syntax); operands.attach(program, \"operands\")
         source := host.load_module(null, \"b.doir\")
@@ -265,4 +268,46 @@ fn stated_positions_show_their_own_file() -> Outcome {
         let places = ["c.lox:2:3", "2 │   two", "c.lox:2:99", "c.lox:9:1", "gone:7:1"];
         places.iter().try_fold(ended.with_status(1)?, |ended, place| ended.saying(place))
     })
+}
+
+/// A compiler whose every program gives 7 if it can load `std/sys`, and otherwise 6.
+const TINY_COMPILER: &str = "
+    start : (request: *host.Request) -> i32 = {
+        program := host.mizu_create()
+        entry := host.mizu_declare(program, \"entry\")
+        path := host.mizu_declare(program, \"path\")
+        load := host.mizu_declare(program, \"load\")
+        var data := host.DataDefinition(bytes = \"std/sys\", size = 7, alignment = 1)
+        host.mizu_define_data(program, path, &data)
+        host.mizu_define_host(program, load, \"load_library_module\")
+
+        x := mizu.register.first_argument
+        var code := [
+            mizu.Instruction(u16(mizu.Opcode.load_address), out = x, target = path),
+            mizu.Instruction(u16(mizu.Opcode.load_immediate), out = x + 1, immediate = 7),
+            mizu.Instruction(u16(mizu.Opcode.call), out = 1, b = 2, target = load),
+            mizu.Instruction(u16(mizu.Opcode.set_if_not_equal), out = x, a = x),
+            mizu.Instruction(u16(mizu.Opcode.add), out = x, a = x, immediate = 6),
+            mizu.Instruction(u16(mizu.Opcode.return), out = 1),
+        ]
+        var function := host.FunctionDefinition(code = code[..])
+        host.mizu_define_function(program, entry, &function)
+        if request.command == .run { host.run_program(program, entry); return 0 }
+        for index in 0..host.library_module_count() { _ := host.library_module(index) }
+        return i32(!host.write_image(program, entry, request.output))
+    }";
+
+fn an_image_carries_its_library() -> Outcome {
+    let library = [("here/stdlib/std/sys.doir", "x := 1"), ("there/stdlib/std/sys.doir", "x := 1")];
+    let scratch = Scratch::with(&library)?;
+    seed(&scratch, TINY_COMPILER, &["-o", "seeded"])?.with_status(0)?;
+    scratch.doir("--image seeded run a.doir")?.with_status(6)?;
+    scratch.doir("--image seeded run a.doir --root here")?.with_status(7)?;
+    for root in ["here", "there"] {
+        let command = format!("bootstrap --image seeded --root {root} a.doir -o {root}.image");
+        scratch.doir(&command)?.with_status(0)?;
+        std::fs::remove_dir_all(scratch.path(root))?;
+        scratch.doir(&format!("--image {root}.image check a.doir"))?.with_status(7)?;
+    }
+    ensure(scratch.read("here.image")? == scratch.read("there.image")?, "the root left a trace")
 }

@@ -9,6 +9,8 @@ mod expectations;
 mod files;
 mod host;
 mod manual;
+mod native;
+mod optimiser;
 mod process;
 
 use std::fs;
@@ -22,7 +24,14 @@ type Outcome = Result<(), Failed>;
 const NATIVE: &str = "an x86-64 Linux host";
 
 fn main() {
-    let trials = [files::trials(), manual::trials(), command_line::trials(), host::trials()];
+    let trials = [
+        files::trials(),
+        manual::trials(),
+        command_line::trials(),
+        host::trials(),
+        optimiser::trials(),
+        native::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
 
