@@ -177,7 +177,8 @@ fn control_flow() {
         ("comptime for _ in 0..n {}", "(comptime_for (range 0 n) (block (_: _ _ #parameter)))"),
         (
             "match e { 1, 2 => x = a, 3..=4 => { b }; else => return }",
-            "(match e (arm (block (store x a)) 1 2) (arm (block b) (inclusive_range 3 4)) (arm (block (return))))",
+            "(match e (arm (block (store x a)) 1 2) (arm (block b) (inclusive_range 3 4)) \
+             (arm (block (return))))",
         ),
         ("defer x += 1; defer { a }", "(defer (block (add x 1 #updates))) (defer (block a))"),
         ("comptime { a }", "(comptime (block a))"),
