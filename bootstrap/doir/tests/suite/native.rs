@@ -59,9 +59,8 @@ fn the_encoder_agrees_with_objdump() -> Outcome {
 fn executables_are_well_formed_and_hardened() -> Outcome {
     let scratch = built(include_str!("../../../../tests/programs/comptime.doir"))?;
     let report = output_of(&scratch, "readelf", "--all --wide program")?;
-    let has_line = |words: &[&str]| {
-        report.lines().any(|line| words.iter().all(|word| line.contains(word)))
-    };
+    let has_line =
+        |words: &[&str]| report.lines().any(|line| words.iter().all(|word| line.contains(word)));
     ensure(has_line(&["FLAGS_1", "PIE"]), "it is not position-independent")?;
     ensure(has_line(&["BIND_NOW"]) && has_line(&["GNU_RELRO"]), "its tables stay writable")?;
     ensure(has_line(&["GNU_STACK", " RW "]), "its stack is executable")?;
