@@ -18,6 +18,13 @@ impl Width {
             Width::W64 => 64,
         }
     }
+
+    pub(crate) const fn other(self) -> Width {
+        match self {
+            Width::W32 => Width::W64,
+            Width::W64 => Width::W32,
+        }
+    }
 }
 
 /// How the integer side of a conversion is read.

@@ -295,6 +295,11 @@ impl Program {
         self.record(symbol).is_ok_and(|record| record.kind == kind::FUNCTION)
     }
 
+    /// Whether `symbol` is defined as data.
+    pub(crate) fn is_data(&self, symbol: Symbol) -> bool {
+        self.record(symbol).is_ok_and(|it| matches!(it.kind, kind::CONSTANT | kind::VARIABLE))
+    }
+
     /// Records that `symbol`, which is only declared, has been given a function's address.
     pub(crate) fn promise_callable(&mut self, symbol: Symbol) {
         self.symbols.get_mut(symbol.0 as usize).kind = kind::CALLABLE;

@@ -50,7 +50,7 @@ pub(crate) const LOOP_HEAD: u8 = 2;
 /// What the verifier learns about a function. Reused, so that verifying does not allocate.
 pub(crate) struct Survey {
     /// Whether the code names each register.
-    pub uses: [bool; 256],
+    uses: [bool; 256],
     /// [`TARGET`] and [`LOOP_HEAD`], for each instruction.
     pub marks: Vec<u8>,
     /// Whether `stack_push` or `stack_pop` moves the frame register.
@@ -138,6 +138,15 @@ struct Verifier<'a> {
 }
 
 impl Survey {
+    /// The registers that the code names, in order.
+    pub fn used_registers(&self) -> impl Iterator<Item = u8> {
+        const GROUP: usize = 16;
+        let groups = self.uses.as_chunks::<GROUP>().0.iter().enumerate();
+        groups.filter(|(_, uses)| **uses != [false; GROUP]).flat_map(|(group, uses)| {
+            (0..GROUP).filter(|&at| uses[at]).map(move |at| (group * GROUP + at) as u8)
+        })
+    }
+
     /// Checks `function`, whose program has `symbol_count` symbols, and surveys it.
     pub fn verify<'n>(
         &mut self,

@@ -1,0 +1,53 @@
+//! Finds symbols in shared libraries, which stay loaded until the process ends.
+
+use std::mem::ManuallyDrop;
+
+use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
+
+use crate::Error;
+
+/// A library's unversioned name is often absent, or a linker script, so versions up to this one
+/// are tried too.
+const HIGHEST_VERSION: u32 = 9;
+
+#[derive(Default)]
+pub(crate) struct Libraries {
+    loaded: Vec<(String, ManuallyDrop<Library>)>,
+}
+
+impl Libraries {
+    /// The address of `name` in `library`.
+    pub fn find(&mut self, name: &str, library: &str) -> Result<usize, Error> {
+        let known = self.loaded.iter().position(|(known, _)| known == library);
+        let index = known.unwrap_or(self.loaded.len());
+        if known.is_none() {
+            let handle = open(library).map_err(|error| Error::MissingLibrary {
+                library: library.into(),
+                name: name.into(),
+                reason: std::error::Error::source(&error).unwrap_or(&error).to_string(),
+            })?;
+            self.loaded.push((library.into(), ManuallyDrop::new(handle)));
+        }
+        // SAFETY: the symbol is only taken as an address.
+        let symbol = unsafe { self.loaded[index].1.get::<*mut u8>(name) };
+        symbol.map(|symbol| symbol.into_raw() as usize).map_err(|_| Error::MissingForeign {
+            library: if library.is_empty() { "c" } else { library }.into(),
+            name: name.into(),
+        })
+    }
+}
+
+fn open(library: &str) -> Result<Library, libloading::Error> {
+    // SAFETY: running a library's initialisers is what the program asked for.
+    let load = |file: &str| unsafe { Library::open(Some(file), RTLD_LAZY | RTLD_LOCAL) };
+    match library {
+        // The process's own scope, so that `stdout` and `malloc` are those that the host uses.
+        "" | "c" => Ok(Library::this()),
+        "m" => load("libm.so.6"),
+        file if file.contains('/') || file.contains(".so") => load(file),
+        short => load(&format!("lib{short}.so")).or_else(|error| {
+            let mut versions = (0..=HIGHEST_VERSION).rev();
+            versions.find_map(|version| load(&format!("lib{short}.so.{version}")).ok()).ok_or(error)
+        }),
+    }
+}

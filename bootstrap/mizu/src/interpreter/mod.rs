@@ -1,0 +1,133 @@
+//! The interpreter: runs decoded functions on a stack of its own.
+//!
+//! Calls between Mizu functions stay inside one loop, however they name their callee. Native
+//! code enters through a gateway, which starts another loop further down the same stack.
+
+mod activation;
+mod decode;
+mod execute;
+mod native;
+
+use std::cell::{Cell, OnceCell};
+
+use memmap2::{MmapOptions, MmapRaw};
+
+use crate::backtrace::Site;
+use crate::fault::{self, FaultKind};
+use crate::gateway::Saved;
+use crate::machine::Shared;
+use crate::{Error, backtrace};
+use activation::{Activation, CALLER, FRAME, LAST_FIXED, ROUTINE, STEP, float, integer};
+pub(crate) use decode::Routine;
+use decode::Step;
+
+/// The address space that each thread reserves for activations.
+const STACK_SIZE: usize = 512 << 20;
+
+thread_local! {
+    static STACK: OnceCell<MmapRaw> = const { OnceCell::new() };
+    /// The top of the innermost activation, or 0.
+    static INNERMOST: Cell<usize> = const { Cell::new(0) };
+}
+
+/// What a stub leads to, as its last word tells the interpreter.
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Unlinked,
+    Routine(*const Routine),
+    Native(usize),
+}
+
+impl Callee {
+    /// Addresses are positive, so a native one is told apart by its complement.
+    pub fn encode(self) -> u64 {
+        match self {
+            Callee::Unlinked => 0,
+            Callee::Routine(routine) => routine as u64,
+            Callee::Native(function) => !function as u64,
+        }
+    }
+
+    #[inline(always)]
+    fn decode(word: u64) -> Callee {
+        match word as i64 {
+            1.. => Callee::Routine(word as *const Routine),
+            0 => Callee::Unlinked,
+            _ => Callee::Native(!word as usize),
+        }
+    }
+}
+
+/// Whether `address` lies in this thread's stack of activations.
+pub(crate) fn owns(address: usize) -> bool {
+    let start = STACK.with(|stack| stack.get().map(|stack| stack.as_ptr() as usize));
+    start.is_some_and(|start| address.wrapping_sub(start) < STACK_SIZE)
+}
+
+/// The lowest address of this thread's stack of activations.
+fn stack_start() -> usize {
+    let map = || match MmapOptions::new().len(STACK_SIZE).no_reserve_swap().map_anon() {
+        Ok(stack) => MmapRaw::from(stack),
+        Err(reason) => fault::raise(FaultKind::Link(Error::system("map a stack", reason))),
+    };
+    fault::interruptible(false, || STACK.with(|stack| stack.get_or_init(map).as_ptr() as usize))
+}
+
+/// Runs `routine` for a native caller, with the arguments in `saved` and at `incoming`, and
+/// leaves the results in `saved`.
+///
+/// # Safety
+///
+/// `routine` must belong to `machine`, and the program must be sound.
+pub(crate) unsafe fn run(
+    machine: &Shared,
+    routine: *const Routine,
+    saved: &mut Saved,
+    incoming: u64,
+) {
+    let (limit, outer) = (stack_start(), INNERMOST.get());
+    // SAFETY: the innermost activation is live.
+    let top =
+        if outer == 0 { limit + STACK_SIZE } else { unsafe { Activation::at(outer) }.outgoing() };
+    let bottom = top.wrapping_add_signed(LAST_FIXED.into()) & !15;
+    if bottom < limit {
+        fault::raise(FaultKind::StackOverflow);
+    }
+    // SAFETY: the fixed slots fit, and this activation has no others.
+    let entry = unsafe { Activation::at(top) };
+    entry.set(CALLER, outer as u64);
+    entry.set(ROUTINE, 0);
+    entry.set(FRAME, bottom as u64);
+    (0..6).for_each(|index| entry.set(integer(index), saved.arguments[index]));
+    (0..8).for_each(|index| entry.set(float(index), saved.vectors[index]));
+
+    // SAFETY: the caller's promise.
+    INNERMOST.with(|innermost| unsafe {
+        execute::run(machine, innermost, limit, entry, routine, incoming)
+    });
+
+    INNERMOST.set(outer);
+    const RDX: usize = 2;
+    (saved.rax, saved.arguments[RDX]) = (entry.get(integer(0)), entry.get(integer(1)));
+    (0..2).for_each(|index| saved.vectors[index] = entry.get(float(index)));
+}
+
+/// Records the site of each of `machine`'s activations on this thread, innermost first.
+pub(crate) fn walk(machine: &Shared) {
+    // SAFETY: the chain holds live activations, and ends with 0.
+    let mut activation = unsafe { Activation::at(INNERMOST.get()) };
+    while activation.top() != 0 {
+        // SAFETY: a routine lives as long as its machine, which has a frame here.
+        let routine = unsafe { (activation.get(ROUTINE) as *const Routine).as_ref() };
+        if let Some(routine) = routine.filter(|routine| routine.arena == machine.base) {
+            let offset =
+                (activation.get(STEP) as usize).wrapping_sub(routine.steps.as_ptr() as usize);
+            // Until its first step is noted, the slot holds what was left there.
+            let index = Some(offset / size_of::<Step>()).filter(|&at| at < routine.steps.len());
+            if !backtrace::record(Site::Instruction(routine.symbol, index.unwrap_or(0) as u32)) {
+                return;
+            }
+        }
+        activation = activation.caller();
+    }
+}

@@ -1,0 +1,212 @@
+//! The JIT: translates one verified function to x86-64, in one pass.
+//!
+//! Each Mizu register has a fixed place for the whole function, so each instruction is translated
+//! on its own. rax, r11, xmm14 and xmm15 are scratch registers within an instruction.
+
+pub(crate) mod assembler;
+mod control;
+mod float;
+mod frame;
+mod integer;
+mod memory;
+
+use dynasmrt::{DynasmApi, dynasm};
+
+use crate::instruction::special_cases;
+use crate::link::Layout;
+use crate::operation::Access;
+use crate::verify::{LOOP_HEAD, Survey};
+use crate::{Error, Function, Instruction, Opcode, Operation, Program, Symbol};
+use assembler::{Assembler, Flag, R11, RAX};
+use control::Fixup;
+use frame::{Frame, XMM14, XMM15};
+
+const LOOP_ALIGNMENT: usize = 16;
+/// A forward branch over at most this many instructions is presumed to fit in one byte.
+const SHORT_REACH: usize = 12;
+
+/// A translation's output and working memory, reused from one function to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub code: Assembler,
+    /// The offset of the displacement in each call that goes to a stub, and its callee.
+    pub unlinked_calls: Vec<(u32, Symbol)>,
+    /// The offset of each instruction's code, and then of the end.
+    offsets: Vec<u32>,
+    fixups: Vec<Fixup>,
+    frame: Frame,
+}
+
+impl Scratch {
+    /// The bytes of code in the prologue, and then in each instruction.
+    pub fn lengths(&self) -> impl Iterator<Item = u8> {
+        let lengths = self.offsets.windows(2).map(|pair| (pair[1] - pair[0]) as u8);
+        std::iter::once(self.offsets[0] as u8).chain(lengths)
+    }
+}
+
+struct Translator<'a> {
+    symbol: Symbol,
+    program: &'a Program,
+    layout: &'a mut Layout,
+    code: &'a mut Assembler,
+    frame: &'a Frame,
+    offsets: &'a mut Vec<u32>,
+    fixups: &'a mut Vec<Fixup>,
+    unlinked_calls: &'a mut Vec<(u32, Symbol)>,
+    short_reach: usize,
+    /// The offset of the latest jump table.
+    table: u32,
+    /// A register that is not zero exactly when the flags meet a condition.
+    flags: Option<(u8, Flag)>,
+    /// The first failure to link, which ends the translation once its pass is over.
+    failure: Option<Error>,
+}
+
+/// Translates `function`, which is `symbol`, into `scratch`, as the next code of the arena.
+pub(crate) fn translate(
+    symbol: Symbol,
+    function: &Function,
+    survey: &Survey,
+    program: &Program,
+    layout: &mut Layout,
+    scratch: &mut Scratch,
+) -> Result<(), Error> {
+    let Scratch { code, unlinked_calls, offsets, fixups, frame } = scratch;
+    frame.lay_out(function.frame_size, survey);
+    let mut translator = Translator {
+        symbol,
+        program,
+        layout,
+        code,
+        frame,
+        offsets,
+        fixups,
+        unlinked_calls,
+        short_reach: SHORT_REACH,
+        table: 0,
+        flags: None,
+        failure: None,
+    };
+    while !translator.function(function.code, &survey.marks) {
+        translator.short_reach /= 4;
+    }
+    translator.failure.map_or(Ok(()), Err)
+}
+
+impl Translator<'_> {
+    /// False if a branch that was presumed short is not, and the pass must be repeated.
+    fn function(&mut self, code: &[Instruction], marks: &[u8]) -> bool {
+        self.layout.begin(self.code);
+        self.offsets.clear();
+        self.fixups.clear();
+        self.unlinked_calls.clear();
+        self.flags = None;
+        self.prologue();
+        for (instruction, &mark) in code.iter().zip(marks) {
+            self.code.reserve();
+            if mark != 0 {
+                self.flags = None;
+                if mark & LOOP_HEAD != 0 {
+                    self.code.align(LOOP_ALIGNMENT, 0);
+                }
+            }
+            self.offsets.push(self.code.here());
+            self.instruction(instruction);
+        }
+        self.offsets.push(self.code.here());
+        self.complete_branches()
+    }
+
+    /// The index of the instruction being translated.
+    fn index(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Instruction { out, a, immediate, target, .. } = *instruction;
+        let flags = self.flags.take();
+        match instruction.operation() {
+            Operation::Move | Operation::Extend(Access::U64) => {
+                self.flags = flags;
+                self.copy(out, a);
+            }
+            Operation::LoadConstant => {
+                self.flags = flags;
+                self.constant(out, instruction.constant_value());
+            }
+            Operation::LoadUpperImmediate => self.upper_immediate(out, immediate),
+            Operation::Extend(access) => self.extend(access, out, a),
+            Operation::Binary(operator, width) => self.binary(operator, width, instruction),
+            Operation::Unary(operator, width) => self.unary(operator, width, instruction),
+            Operation::SetIf(condition, width) => {
+                let flag = self.compare(condition, width, instruction);
+                self.set_if(flag, out);
+            }
+            Operation::Select(width) => self.select(width, instruction, flags),
+
+            Operation::FloatBinary(kind, width) => self.float_binary(kind, width, instruction),
+            Operation::FloatUnary(function, width) => self.float_unary(function, width, out, a),
+            Operation::FloatSetIf(order, width) => self.float_set_if(order, width, instruction),
+            Operation::FloatTest(class, width) => self.float_test(class, width, out, a),
+            Operation::ToFloat(sign, width) => self.integer_to_float(sign, width, instruction),
+            Operation::FromFloat(sign, width) => self.float_to_integer(sign, width, instruction),
+            Operation::ResizeFloat(width) => self.resize_float(width, out, a),
+
+            Operation::Load(access) => self.load(access, instruction),
+            Operation::Store(access) => self.store(access, instruction),
+            Operation::LoadAddress => self.load_address(instruction),
+            Operation::StackPush | Operation::StackPushImmediate => self.push_stack(instruction),
+            Operation::StackPop | Operation::StackPopImmediate => self.pop_stack(instruction),
+
+            Operation::Jump if target as usize == self.index() + 1 => {}
+            Operation::Jump => self.branch(None, target),
+            Operation::Branch(condition, width) => {
+                let flag = self.compare(condition, width, instruction);
+                self.branch(Some(flag), target);
+            }
+            Operation::FloatBranch(order, width) => self.float_branch(order, width, instruction),
+            Operation::JumpTable => self.jump_table(a, immediate),
+            Operation::TableEntry => self.table_entry(target),
+            Operation::Call => self.call(instruction, false),
+            Operation::TailCall => self.call(instruction, true),
+            Operation::CallRegister => self.call_register(instruction, false),
+            Operation::TailCallRegister => self.call_register(instruction, true),
+            Operation::Return => self.leave(instruction),
+            Operation::Unreachable => dynasm!(self.code; .arch x64; ud2),
+
+            Operation::Halt
+            | Operation::DebugPrint { .. }
+            | Operation::Allocate
+            | Operation::Free
+            | Operation::CopyMemory => self.delegate(instruction),
+            special_cases!() => self.special_case(instruction),
+        }
+    }
+
+    #[inline(never)]
+    fn special_case(&mut self, instruction: &Instruction) {
+        self.instruction(&instruction.generalised(self.index()));
+    }
+
+    /// Has Rust perform a whole instruction.
+    fn delegate(&mut self, instruction: &Instruction) {
+        let Instruction { opcode, out, a, b, .. } = *instruction;
+        self.load_vector(XMM14, out);
+        self.load_vector(XMM15, b);
+        self.load_general(RAX, a);
+        self.service(opcode);
+        if opcode == Opcode::FreeAllocated as u16 {
+            self.copy(a, b);
+        } else if opcode != Opcode::CopyMemory as u16 {
+            self.write(out, RAX);
+        }
+    }
+
+    /// Has Rust perform `opcode` on rax, into rax. Of the other registers only r11 changes.
+    fn service(&mut self, opcode: u16) {
+        self.code.load_constant(R11, opcode.into());
+        self.code.call(self.layout.gateways.service);
+    }
+}
