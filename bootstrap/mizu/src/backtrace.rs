@@ -108,7 +108,7 @@ struct UnwindTable {
 #[rustfmt::skip]
 const COMMON_ENTRY: [u8; 24] = [
     20, 0, 0, 0, 0, 0, 0, 0, // Its length, and the mark of a common entry.
-    1, 0, 1, 0x78, 16,       // Version 1, no extras, units of 1 and -8, return address in column 16.
+    1, 0, 1, 0x78, 16,       // Version 1, no extras, units of 1 and -8, return column 16.
     0x0c, 6, 16,             // The frame starts at rbp + 16,
     0x90, 1, 0x86, 2,        // with the return address one word below, and rbp two.
     0, 0, 0, 0,

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::operation::{Access, Condition, Operation, Width};
 use crate::register::{FRAME, ZERO};
+use crate::table::OPERATIONS;
 use crate::{Opcode, Symbol};
 
 /// One instruction: 16 bytes of plain data. [`crate::Operand`] says how each shape uses the
@@ -136,7 +137,7 @@ impl Instruction {
     /// The operation of a verified instruction.
     #[inline]
     pub(crate) fn operation(&self) -> Operation {
-        Opcode::ALL[usize::from(self.opcode)].operation()
+        OPERATIONS[usize::from(self.opcode)]
     }
 
     /// The same instruction in the compiler set, for those of the other sets that are special

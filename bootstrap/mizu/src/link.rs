@@ -113,6 +113,15 @@ impl Layout {
 
     /// An address for an engine to build into code.
     pub fn resolve(&mut self, program: &Program, symbol: Symbol) -> Resolution {
+        match self.link(symbol).home {
+            home if home >= Region::Constants.bounds().start => {
+                Resolution::Known(self.arena.address(home))
+            }
+            _ => self.resolve_anew(program, symbol),
+        }
+    }
+
+    fn resolve_anew(&mut self, program: &Program, symbol: Symbol) -> Resolution {
         match program.definition(symbol) {
             Ok(Definition::Declared) => Resolution::Late,
             _ => self.address(program, symbol).map_or(Resolution::Late, Resolution::Known),
@@ -330,7 +339,7 @@ impl Linker {
             layout.waiting.push(Waiting { displacement: start + offset, previous });
         }
         self.translations.push(Translation { symbol, start, size, lengths: self.lengths.len() });
-        self.lengths.extend(scratch.lengths());
+        scratch.append_lengths(&mut self.lengths);
         if let Some(map) = &mut self.perf_map {
             let (address, name) = (layout.arena.address(start), program.name(symbol));
             // The map is only an aid to profiling, and no reason to stop the program.

@@ -239,7 +239,7 @@ macro_rules! declare_shapes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u8)]
         pub enum Shape {
-            $(#[doc = stringify!($($operand),*)] $shape,)*
+            $(#[doc = concat!("`", stringify!([$($operand),*]), "`")] $shape,)*
         }
 
         impl Shape {

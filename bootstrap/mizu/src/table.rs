@@ -323,7 +323,7 @@ macro_rules! declare_opcodes {
             pub const ALL: &[Opcode] = &[$($(Opcode::$opcode,)*)*];
         }
 
-        const OPERATIONS: &[Operation] = &[$($($operation,)*)*];
+        pub(crate) const OPERATIONS: &[Operation] = &[$($($operation,)*)*];
         const ROWS: &[Row] =
             &[$($(Row { set: InstructionSet::$set, name: $name, description: $text },)*)*];
     };

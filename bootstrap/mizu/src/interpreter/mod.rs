@@ -86,9 +86,11 @@ pub(crate) unsafe fn run(
     incoming: u64,
 ) {
     let (limit, outer) = (stack_start(), INNERMOST.get());
-    // SAFETY: the innermost activation is live.
-    let top =
-        if outer == 0 { limit + STACK_SIZE } else { unsafe { Activation::at(outer) }.outgoing() };
+    let top = match outer {
+        0 => limit + STACK_SIZE,
+        // SAFETY: the innermost activation is live.
+        _ => unsafe { Activation::at(outer) }.outgoing(),
+    };
     let bottom = top.wrapping_add_signed(LAST_FIXED.into()) & !15;
     if bottom < limit {
         fault::raise(FaultKind::StackOverflow);

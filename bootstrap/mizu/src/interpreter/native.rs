@@ -4,6 +4,7 @@ use libffi::middle::{Cif, CodePtr, Type, arg};
 
 use super::activation::{Activation, float, integer};
 use super::decode::Step;
+use crate::fault::{self, FaultKind};
 use crate::register::{self, ARGUMENTS};
 
 const INTEGER_REGISTERS: usize = register::count(ARGUMENTS) as usize;
@@ -22,12 +23,11 @@ pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, 
         // Most calls need no libffi. The type is variadic in case the function is.
         type Plain = unsafe extern "C" fn(u64, ...) -> u64;
         let [a, b, c, d, e, f] = integers;
+        if function == 0 {
+            fault::raise(FaultKind::BadAddress(0));
+        }
         // SAFETY: the caller's promise; a C function ignores arguments that it does not take.
-        let result = unsafe {
-            std::mem::transmute::<usize, Option<Plain>>(function)
-                .map(|function| function(a, b, c, d, e, f))
-        };
-        let result = result.unwrap_or_else(|| crate::fault::raise(crate::FaultKind::BadAddress(0)));
+        let result = unsafe { std::mem::transmute::<usize, Plain>(function)(a, b, c, d, e, f) };
         return activation.set(integer(0), result);
     }
 

@@ -3,6 +3,8 @@
 //! Fixed sequences are written with `dynasm!`. An instruction whose operand may be any register
 //! or any address goes through [`Assembler::encode`], which picks the shortest form at run time.
 
+use std::hint::select_unpredictable;
+
 use dynasmrt::{AssemblyOffset, DynasmApi};
 
 use crate::operation::Width;
@@ -147,7 +149,7 @@ const NO_OPS: [u64; 9] = [
 pub(crate) struct Assembler {
     /// Longer than the code, so that several bytes can be written at once without growing.
     buffer: Vec<u8>,
-    length: usize,
+    length: u32,
     origin: usize,
 }
 
@@ -160,13 +162,13 @@ impl Assembler {
 
     #[inline]
     pub fn reserve(&mut self) {
-        if self.length + ROOM > self.buffer.len() {
+        if self.length as usize + ROOM > self.buffer.len() {
             self.buffer.resize(2 * self.buffer.len(), 0);
         }
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.length]
+        &self.buffer[..self.length as usize]
     }
 
     pub fn origin(&self) -> usize {
@@ -175,19 +177,20 @@ impl Assembler {
 
     /// The offset of the next byte.
     pub fn here(&self) -> u32 {
-        self.length as u32
+        self.length
     }
 
     /// The address of the next byte.
     pub fn address(&self) -> usize {
-        self.origin + self.length
+        self.origin + self.length as usize
     }
 
     /// Appends the low `count` bytes of `value`.
     #[inline(always)]
     pub fn put(&mut self, value: u64, count: usize) {
-        self.buffer[self.length..][..8].copy_from_slice(&value.to_le_bytes());
-        self.length += count;
+        let at = self.length as usize;
+        self.buffer[at..at + 8].copy_from_slice(&value.to_le_bytes());
+        self.length = (at + count) as u32;
     }
 
     pub fn overwrite(&mut self, offset: u32, bytes: &[u8]) {
@@ -222,7 +225,10 @@ impl Assembler {
             Operand::Indirect(memory) => self.indirect(op, register, memory),
             Operand::Relative(distance) => {
                 self.opening(op, register, 0, 0, RBP);
-                self.put((distance as u64).wrapping_sub((self.length + 4 + size) as u64), 4);
+                self.put(
+                    (distance as u64).wrapping_sub(u64::from(self.length) + 4 + size as u64),
+                    4,
+                );
             }
         }
         if size != 0 {
@@ -230,45 +236,43 @@ impl Assembler {
         }
     }
 
-    /// Everything up to and including the ModRM byte, built without a branch.
+    /// Everything up to and including the ModRM byte. Whether there is a REX prefix depends on
+    /// the registers, which is too hard to predict for a branch.
     #[inline(always)]
     fn opening(&mut self, op: Op, register: Register, index: Register, base: Register, mode: u8) {
-        let high = (register & 8) >> 1 | (index & 8) >> 2 | (base & 8) >> 3;
-        let rex = op.rex | high;
-        let mut bytes = u64::from(mode | (register & 7) << 3) << 8 | u64::from(op.code & 0xff);
-        let mut count = 2;
-        for (byte, is_present) in [
-            ((op.code >> 8) as u8, op.code > 0xff),
-            (rex | REX, rex != 0),
-            (op.prefix, op.prefix != 0),
-        ] {
-            bytes =
-                std::hint::select_unpredictable(is_present, bytes << 8 | u64::from(byte), bytes);
-            count += usize::from(is_present);
+        if op.prefix != 0 {
+            self.put(op.prefix.into(), 1);
         }
-        self.put(bytes, count);
+        let rex = op.rex | (register & 8) >> 1 | (index & 8) >> 2 | (base & 8) >> 3;
+        self.put((rex | REX).into(), (rex != 0).into());
+        let mode = u64::from(mode | (register & 7) << 3);
+        match op.code {
+            ..=0xff => self.put(mode << 8 | u64::from(op.code), 2),
+            _ => self.put(mode << 16 | u64::from(op.code.swap_bytes()), 3),
+        }
     }
 
     fn indirect(&mut self, op: Op, register: Register, memory: Memory) {
         let Memory { base, index, shift, offset } = memory;
         // In these fields the numbers of rsp and rbp are escapes: rsp for "an index byte follows"
         // or "no index", and rbp without an offset for "no base".
-        let (mode, size) = match offset {
-            _ if base == ABSENT => (0x00, 4),
-            0 if base & 7 != RBP => (0x00, 0),
-            -128..=127 => (0x40, 1),
-            _ => (0x80, 4),
+        let has_offset = (offset != 0) | (base & 7 == RBP);
+        let (mode, size) = match i8::try_from(offset) {
+            _ if base == ABSENT => (0, 4),
+            Ok(_) => (u8::from(has_offset) << 6, has_offset.into()),
+            Err(_) => (0x80, 4),
         };
-        if index == ABSENT && base != ABSENT && base & 7 != RSP {
+        if index == ABSENT && base != ABSENT {
+            // The index byte, if rsp or r12 calls for one, names only that base.
             self.opening(op, register, 0, base, mode | base & 7);
-            self.put(offset as u64, size);
+            self.put((RSP << 3 | RSP).into(), (base & 7 == RSP).into());
         } else {
             let index = if index == ABSENT { RSP } else { index };
             let base = if base == ABSENT { RBP } else { base };
             self.opening(op, register, index, base, mode | RSP);
-            let index_byte = shift << 6 | (index & 7) << 3 | base & 7;
-            self.put((offset as u64) << 8 | u64::from(index_byte), 1 + size);
+            self.put((shift << 6 | (index & 7) << 3 | base & 7).into(), 1);
         }
+        self.put(offset as u64, size);
     }
 
     /// An instruction that holds its register in the low bits of its one-byte code.
@@ -281,9 +285,10 @@ impl Assembler {
     /// `mov register, operand`, unless they are the same.
     #[inline(always)]
     pub fn load(&mut self, register: Register, operand: Operand) {
-        if operand != Operand::Direct(register) {
-            self.encode(LOAD.wide(), register, operand);
-        }
+        let before = self.length;
+        self.encode(LOAD.wide(), register, operand);
+        self.length =
+            select_unpredictable(operand == Operand::Direct(register), before, self.length);
     }
 
     #[inline(always)]
@@ -335,13 +340,22 @@ impl Assembler {
     /// A jump, on `flag` or always, whose last byte or four hold `distance`.
     #[inline]
     pub fn jump(&mut self, flag: Option<Flag>, is_short: bool, distance: i32) {
-        let (code, length) = match (flag, is_short) {
-            (None, true) => (0xeb, 1),
-            (None, false) => (0xe9, 1),
-            (Some(Flag(flag)), true) => (0x70 | u64::from(flag), 1),
-            (Some(Flag(flag)), false) => (0x800f | u64::from(flag) << 8, 2),
+        let (short, long, long_length) = match flag {
+            None => (0xeb, 0xe9, 1),
+            Some(Flag(flag)) => (0x70 | u64::from(flag), 0x800f | u64::from(flag) << 8, 2),
         };
-        self.put((distance as u64) << (8 * length) | code, length + if is_short { 1 } else { 4 });
+        let (code, length, size) =
+            select_unpredictable(is_short, (short, 1, 1), (long, long_length, 4));
+        self.put((distance as u64) << (8 * length) | code, length + size);
+    }
+
+    /// Fills in the one or four bytes before `end`, which must still be zero.
+    #[inline]
+    pub fn complete(&mut self, end: u32, is_short: bool, distance: i32) {
+        let bytes = &mut self.buffer[end as usize - 4..end as usize];
+        let word =
+            bytemuck::pod_read_unaligned::<i32>(bytes) | distance << (24 * u8::from(is_short));
+        bytes.copy_from_slice(&word.to_le_bytes());
     }
 
     /// A short forward jump, which [`Assembler::land`] completes.
@@ -351,7 +365,7 @@ impl Assembler {
     }
 
     pub fn land(&mut self, skip: u32) {
-        self.overwrite(skip - 1, &[(self.here() - skip) as u8]);
+        self.complete(skip, true, (self.here() - skip) as i32);
     }
 
     /// `jmp` to an address in the arena.
@@ -389,7 +403,7 @@ impl<'a> Extend<&'a u8> for Assembler {
 
 impl DynasmApi for Assembler {
     fn offset(&self) -> AssemblyOffset {
-        AssemblyOffset(self.length)
+        AssemblyOffset(self.length as usize)
     }
 
     #[inline]

@@ -38,11 +38,10 @@ impl Translator<'_> {
     pub(super) fn complete_branches(&mut self) -> bool {
         for &Fixup { end, from, target, is_short } in &*self.fixups {
             let distance = self.offsets[target as usize].wrapping_sub(from) as i32;
-            match i8::try_from(distance) {
-                _ if !is_short => self.code.overwrite(end - 4, &distance.to_le_bytes()),
-                Ok(distance) => self.code.overwrite(end - 1, &distance.to_le_bytes()),
-                Err(_) => return false,
+            if is_short & i8::try_from(distance).is_err() {
+                return false;
             }
+            self.code.complete(end, is_short, distance);
         }
         true
     }
@@ -54,7 +53,12 @@ impl Translator<'_> {
         self.branch(Some(Flag::ABOVE_EQUAL), self.index() as u32 + 1 + count as u32);
         self.code.encode(LEA.wide(), R11, Operand::Relative(0));
         let after_lea = self.code.here();
-        dynasm!(self.code; .arch x64; movsxd rax, DWORD [r11 + rax * 4]; add rax, r11; jmp rax; int3);
+        dynasm!(self.code; .arch x64
+            ; movsxd rax, DWORD [r11 + rax * 4]
+            ; add rax, r11
+            ; jmp rax
+            ; int3 // Keeps the processor from running on into the table.
+        );
         self.table = self.code.here();
         self.code.overwrite(after_lea - 4, &(self.table - after_lea).to_le_bytes());
     }

@@ -252,7 +252,11 @@ impl Translator<'_> {
 
     pub(super) fn upper_immediate(&mut self, out: u8, upper: i32) {
         self.load_general(RAX, out);
-        dynasm!(self.code; .arch x64; mov eax, eax; mov r11, QWORD i64::from(upper) << 32; or rax, r11);
+        dynasm!(self.code; .arch x64
+            ; mov eax, eax
+            ; mov r11, QWORD i64::from(upper) << 32
+            ; or rax, r11
+        );
         self.write(out, RAX);
     }
 

@@ -38,10 +38,11 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// The bytes of code in the prologue, and then in each instruction.
-    pub fn lengths(&self) -> impl Iterator<Item = u8> {
-        let lengths = self.offsets.windows(2).map(|pair| (pair[1] - pair[0]) as u8);
-        std::iter::once(self.offsets[0] as u8).chain(lengths)
+    /// Appends the bytes of code in the prologue, and then in each instruction.
+    pub fn append_lengths(&self, lengths: &mut Vec<u8>) {
+        lengths.push(self.offsets[0] as u8);
+        let bounds = self.offsets.iter().zip(&self.offsets[1..]);
+        lengths.extend(bounds.map(|(start, end)| (end - start) as u8));
     }
 }
 
@@ -105,11 +106,9 @@ impl Translator<'_> {
         self.prologue();
         for (instruction, &mark) in code.iter().zip(marks) {
             self.code.reserve();
-            if mark != 0 {
-                self.flags = None;
-                if mark & LOOP_HEAD != 0 {
-                    self.code.align(LOOP_ALIGNMENT, 0);
-                }
+            self.flags = std::hint::select_unpredictable(mark == 0, self.flags, None);
+            if mark & LOOP_HEAD != 0 {
+                self.code.align(LOOP_ALIGNMENT, 0);
             }
             self.offsets.push(self.code.here());
             self.instruction(instruction);

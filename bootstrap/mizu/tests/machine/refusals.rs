@@ -30,7 +30,7 @@ fn each_rule_is_enforced() {
         (&[Instruction::binary(FreeAllocated, 0, FRAME, 0)], ReadOnlyRegister),
         (&[Instruction::jump(2)], BadTarget),
         (&[Instruction::with_immediate(JumpRelativeImmediate, 0, 0, -1)], BadTarget),
-        (&[table(1), entry(1)], BadTarget),
+        (&[table(1), entry(1)], TargetedEntry),
         (&[call(Symbol(0), 0)], UnknownSymbol),
         (&[call(Symbol(2), 0)], UnknownSymbol),
         (&[load(Address::of(Symbol(2), 0))], UnknownSymbol),
