@@ -182,8 +182,29 @@ impl Seed<'_> {
                 fail!(self, "`{}` cannot stand here", node.builtin.name())
             }
             operator if node.has(flag::UPDATES) => self.update(operator, first, second),
+            operator if self.is_literal_arithmetic(syntax) && self.is_narrow(want) => {
+                let exact = self.operator(operator, first, second, Want::Anything)?;
+                let exact = self.known_integer(&exact)?;
+                self.integer_literal(exact, want)
+            }
             operator => self.operator(operator, first, second, want),
         }
+    }
+
+    /// Such arithmetic is done in `i64`, so `300 - 100` fits in a `u8` and `200 + 100` does not.
+    fn is_literal_arithmetic(&self, syntax: Syntax) -> bool {
+        use Builtin::{Add, Divide, Modulus, Multiply, Negate, Subtract};
+        match self.node(syntax).builtin {
+            Add | Subtract | Multiply | Divide | Modulus | Negate => {
+                self.tree().operands(syntax).iter().all(|&each| self.is_literal_arithmetic(each))
+            }
+            _ => self.node(syntax).form == Form::Integer,
+        }
+    }
+
+    fn is_narrow(&self, want: Want) -> bool {
+        let kind = want.r#type().map(|r#type| self.types.kind(r#type));
+        matches!(kind, Some(Kind::Number(scalar)) if !scalar.is_float() && scalar.size() < WORD_SIZE)
     }
 
     fn derived_type(&mut self, builtin: Builtin, first: Syntax, second: Syntax) -> Outcome<Kind> {
