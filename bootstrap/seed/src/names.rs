@@ -28,7 +28,8 @@ pub struct Namespace {
 }
 
 /// The attributes that a declaration in the subset may have.
-const ATTRIBUTES: [&str; 6] = ["inline", "no_inline", "primitive", "symbol", "system", "test"];
+const ATTRIBUTES: [&str; 7] =
+    ["frozen_as_zero", "inline", "no_inline", "primitive", "symbol", "system", "test"];
 
 impl Seed<'_> {
     /// Lists the statements of `syntax`, and evaluates none of them.
