@@ -204,7 +204,7 @@ impl Seed<'_> {
 
     fn is_narrow(&self, want: Want) -> bool {
         let kind = want.r#type().map(|r#type| self.types.kind(r#type));
-        matches!(kind, Some(Kind::Number(scalar)) if !scalar.is_float() && scalar.size() < WORD_SIZE)
+        matches!(kind, Some(Kind::Number(held)) if !held.is_float() && held.size() < WORD_SIZE)
     }
 
     fn derived_type(&mut self, builtin: Builtin, first: Syntax, second: Syntax) -> Outcome<Kind> {
