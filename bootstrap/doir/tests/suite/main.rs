@@ -4,6 +4,7 @@
 //! program in the manual, and for each behaviour of the command line and of the host.
 //! `UPDATE_GOLDENFILES=1` rewrites the golden files.
 
+mod allocator;
 mod command_line;
 mod expectations;
 mod files;
@@ -30,6 +31,7 @@ fn main() {
         command_line::trials(),
         host::trials(),
         optimiser::trials(),
+        allocator::trials(),
         native::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
