@@ -47,6 +47,14 @@ pub enum Action {
         /// The program's main file, or - for standard input
         file: PathBuf,
     },
+    /// Run the functions marked @test, each in a process of its own
+    Test {
+        /// A file, or a folder in which to look for files with tests
+        path: PathBuf,
+        /// Run only the tests whose names contain this
+        #[arg(long, value_name = "TEXT")]
+        filter: Option<String>,
+    },
     /// Compile a program in the bootstrap subset with the seed
     #[command(hide = true)]
     Seed {
@@ -88,6 +96,15 @@ pub struct Options {
     /// Run each layer's verifier between passes
     #[arg(long, global = true)]
     pub verify: bool,
+    /// Compile with this file's entry point in place of the default one
+    #[arg(long, global = true, value_name = "FILE")]
+    pub interface: Option<PathBuf>,
+    /// Add this file's passes, languages and targets; may be repeated
+    #[arg(long = "plugin", global = true, value_name = "FILE")]
+    pub plugins: Vec<PathBuf>,
+    /// Let compile-time code write files, or call foreign functions; may be repeated
+    #[arg(long, global = true, value_name = "WHAT", value_delimiter = ',')]
+    pub allow: Vec<Permission>,
     /// Stop a compile-time evaluation that runs for longer than this
     #[arg(long, global = true, value_name = "SECONDS", default_value = "30")]
     #[arg(value_parser = parse_seconds)]
@@ -110,6 +127,12 @@ pub enum Engine {
     Jit,
     #[cfg_attr(not(target_arch = "x86_64"), default)]
     Interpreter,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Permission {
+    Write,
+    Ffi,
 }
 
 impl Options {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mizu::{Machine, Program, Symbol};
 
-use crate::cli::{Action, CommandLine, Engine, Options};
+use crate::cli::{Action, CommandLine, Engine, Options, Permission};
 use crate::diagnostics::Severity;
 use crate::host::{self, Command, Request, Slice};
 use crate::image::{self, Library};
@@ -30,6 +30,10 @@ pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Fail
             compile(Request { output, target, emit, ..request }, &options)
         }
         Action::Check { file } => compile(request(Command::Check, &file, &options), &options),
+        Action::Test { path, filter } => {
+            let filter = text(filter.unwrap_or_default());
+            compile(Request { filter, ..request(Command::Test, &path, &options) }, &options)
+        }
         Action::Bootstrap { file, output } => {
             let output = text(distinct_output(output, &file)?);
             let optimisation = options.optimisation.unwrap_or(2);
@@ -52,10 +56,14 @@ fn request(command: Command, input: &Path, options: &Options) -> Request {
         output: text(""),
         target: text("mizu"),
         emit: text(""),
+        interface: text(options.interface.clone().unwrap_or_default()),
+        plugins: Slice::new(Vec::from_iter(options.plugins.iter().map(text)).leak()),
+        filter: text(""),
         optimisation: options.optimisation.unwrap_or(0),
         unchecked: options.unchecked,
         timings: options.timings,
         verify: options.verify,
+        allows_ffi: options.allow.contains(&Permission::Ffi),
     }
 }
 

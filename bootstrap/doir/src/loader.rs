@@ -37,6 +37,8 @@ pub struct Loader {
     modules: Index,
     /// The folder that holds the library's sources, when they are to be read.
     root: Option<PathBuf>,
+    /// The sources that were given as text, and so lie in no folder.
+    texts: Vec<Source>,
 }
 
 impl Loader {
@@ -46,7 +48,7 @@ impl Loader {
         layer: Layer,
         root: Option<PathBuf>,
     ) -> Result<Loader, doir_ecs::Error> {
-        Ok(Loader { layer, modules: store.index("module")?, root })
+        Ok(Loader { layer, modules: store.index("module")?, root, texts: Vec::new() })
     }
 
     /// The module that `importer` calls `path`, or with a null importer the file at `path`. Gives
@@ -71,6 +73,31 @@ impl Loader {
         path: &Path,
     ) -> Option<Source> {
         self.fetch(store, diagnostics, Module::Library(simplify(&with_extension(path))))
+    }
+
+    /// A new source of the user's that is shown as `name`.
+    pub fn load_text(
+        &mut self,
+        store: &mut Store,
+        diagnostics: &mut Diagnostics,
+        name: &[u8],
+        text: &[u8],
+    ) -> Source {
+        let source = self.layer.add_source(store, name, text, false);
+        self.texts.push(source);
+        self.parse(store, diagnostics, source);
+        source
+    }
+
+    /// The path that leads to `path` from the folder of `importer`, which may be null.
+    pub fn path_beside(&self, store: &Store, importer: Source, path: &Path) -> PathBuf {
+        let tree = self.layer.tree(store);
+        let host = tree.source(importer).host;
+        if importer.is_null() || path.is_absolute() || self.texts.contains(&host) {
+            return path.to_owned();
+        }
+        let importer = Path::new(OsStr::from_bytes(tree.text(tree.source(host).path)));
+        simplify(&importer.with_file_name(path))
     }
 
     fn fetch(
@@ -131,11 +158,11 @@ impl Loader {
         }
         let tree = self.layer.tree(store);
         let file = tree.source(tree.source(importer).host);
-        let importer = Path::new(OsStr::from_bytes(tree.text(file.path)));
-        let beside = |file: &Path| simplify(&file.with_file_name(&path));
-        match file.is_library.then(|| library_name(&beside(&path_in_root(importer)))) {
-            Some(Some(name)) => Module::Library(name),
-            _ => Module::User(beside(importer)),
+        let name = Path::new(OsStr::from_bytes(tree.text(file.path)));
+        let in_root = simplify(&path_in_root(name).with_file_name(&path));
+        match library_name(&in_root).filter(|_| file.is_library) {
+            Some(name) => Module::Library(name),
+            None => Module::User(simplify(&self.path_beside(store, importer, &path))),
         }
     }
 

@@ -34,6 +34,17 @@ pub fn load_library_module(path: &[u8]) -> Source {
     loader.load_library(&mut program.store, diagnostics, as_path(path)).unwrap_or(Source::NULL)
 }
 
+pub fn parse_text(name: &[u8], text: &[u8]) -> Source {
+    let Session { program, loader, diagnostics, .. } = &mut *session::borrow();
+    loader.load_text(&mut program.store, diagnostics, name, text)
+}
+
+pub fn resolve_path(importer: Source, path: &[u8]) -> Name {
+    let Session { program, loader, .. } = &mut *session::borrow();
+    let path = loader.path_beside(&program.store, importer, as_path(path));
+    program.layer.intern(&mut program.store, path.as_os_str().as_bytes())
+}
+
 pub fn library_module_count() -> u32 {
     session::borrow().loader.standard_modules().or_fault().len() as u32
 }

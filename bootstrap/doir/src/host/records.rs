@@ -14,6 +14,7 @@ pub enum Command {
     Build,
     Check,
     Image,
+    Test,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,10 +43,15 @@ pub struct Request {
     pub target: Slice<u8>,
     /// Empty unless a layer is to be written in place of a program.
     pub emit: Slice<u8>,
+    /// Empty unless the default interface is to be replaced.
+    pub interface: Slice<u8>,
+    pub plugins: Slice<Slice<u8>>,
+    pub filter: Slice<u8>,
     pub optimisation: u32,
     pub unchecked: bool,
     pub timings: bool,
     pub verify: bool,
+    pub allows_ffi: bool,
 }
 
 #[repr(C)]
@@ -81,7 +87,7 @@ pub struct DataDefinition {
 
 enumerations! {
     /// What the compiler is asked to do.
-    Command = Command { Run, Build, Check, Image }
+    Command = Command { Run, Build, Check, Image, Test }
     /// Whether a report fails the build.
     Severity = Severity { Error, Warning }
     /// The kind of memory in which an address lies.
@@ -93,7 +99,8 @@ enumerations! {
 records! {
     /// The command line, as the compiler's `start` receives it.
     Request = Request {
-        command, input, output, target, emit, optimisation, unchecked, timings, verify
+        command, input, output, target, emit, interface, plugins, filter, optimisation, unchecked,
+        timings, verify, allows_ffi
     }
     /// A place as people name it. Lines and columns count from 1.
     Position = doir_syntax::Position { file, line, column }

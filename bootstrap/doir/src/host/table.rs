@@ -96,6 +96,11 @@ host_calls! {
         fn load_module(importer: Source, path: &[u8]) -> Source;
         /// Loads a module of the library by the path that imports it, such as `std/io`.
         fn load_library_module(path: &[u8]) -> Source;
+        /// Parses `text` as a new source of the user's, shown as `name`. With syntax errors its
+        /// root is null. Its relative imports start from the working folder.
+        fn parse_text(name: &[u8], text: &[u8]) -> Source;
+        /// The path that leads to `path` from the folder of `importer`, which may be null.
+        fn resolve_path(importer: Source, path: &[u8]) -> Name;
         /// The number of files under `stdlib`, when the library is being read from source.
         fn library_module_count() -> u32;
         /// Loads one of those files. They are sorted by name.
