@@ -2,11 +2,18 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::session::Limits;
+
+pub static OPTIONS: OnceLock<Options> = OnceLock::new();
+
+pub fn options() -> &'static Options {
+    OPTIONS.get().expect("the command line is read first")
+}
 
 /// The DOIR compiler
 #[derive(Parser)]
@@ -41,6 +48,9 @@ pub enum Action {
         /// Write this layer as DOIR text, in place of an executable
         #[arg(long, value_name = "LAYER", value_parser = ["parsed", "typed", "ssa", "machine"])]
         emit: Option<String>,
+        /// Write a make rule that lists the files that the build read
+        #[arg(long, value_name = "FILE")]
+        dependencies: Option<PathBuf>,
     },
     /// Report a program's errors and write nothing
     Check {
@@ -105,6 +115,13 @@ pub struct Options {
     /// Let compile-time code write files, or call foreign functions; may be repeated
     #[arg(long, global = true, value_name = "WHAT", value_delimiter = ',')]
     pub allow: Vec<Permission>,
+    /// How to print errors and warnings
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+    /// Fail a test that runs for longer than this
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "60")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    pub test_timeout: u32,
     /// Stop a compile-time evaluation that runs for longer than this
     #[arg(long, global = true, value_name = "SECONDS", default_value = "30")]
     #[arg(value_parser = parse_seconds)]
@@ -133,6 +150,12 @@ pub enum Engine {
 pub enum Permission {
     Write,
     Ffi,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Json,
 }
 
 impl Options {

@@ -6,45 +6,50 @@ use std::path::{Path, PathBuf};
 
 use mizu::{Machine, Program, Symbol};
 
-use crate::cli::{Action, CommandLine, Engine, Options, Permission};
+use crate::cli::{self, Action, CommandLine, Engine, Options, Permission};
 use crate::diagnostics::Severity;
 use crate::host::{self, Command, Request, Slice};
 use crate::image::{self, Library};
-use crate::loader::{STANDARD_INPUT, cannot};
+use crate::loader::{self, STANDARD_INPUT, cannot};
 use crate::session::{self, Phase, ProgramStore, Session};
 use crate::{Failure, output, status};
 
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Failure> {
+    let options = cli::OPTIONS.get_or_init(|| options);
     session::set_phase(Phase::Compiler);
     match action {
         Action::Run { file, arguments } => {
-            let code = compile(request(Command::Run, &file, &options), &options)?;
-            run_requested_program(code, &options, || set_arguments(file, arguments))
+            let code = compile(request(Command::Run, &file, options), options)?;
+            run_requested_program(code, || set_arguments(file, arguments))
         }
-        Action::Build { file, output, target, emit } => {
+        Action::Build { file, output, target, emit, dependencies } => {
             let output = output.unwrap_or_else(|| default_output(&file, &target, emit.as_deref()));
             let output = text(distinct_output(output, &file)?);
+            let dependencies = text(distinct_output(dependencies.unwrap_or_default(), &file)?);
             let (target, emit) = (text(target), text(emit.unwrap_or_default()));
-            let request = request(Command::Build, &file, &options);
-            compile(Request { output, target, emit, ..request }, &options)
+            let request = request(Command::Build, &file, options);
+            compile(Request { output, target, emit, dependencies, ..request }, options)
         }
-        Action::Check { file } => compile(request(Command::Check, &file, &options), &options),
+        Action::Check { file } => compile(request(Command::Check, &file, options), options),
         Action::Test { path, filter } => {
             let filter = text(filter.unwrap_or_default());
-            compile(Request { filter, ..request(Command::Test, &path, &options) }, &options)
+            let files = if path.is_dir() { loader::modules_under(&path) } else { Ok(Vec::new()) };
+            let files =
+                texts(&files.map_err(|error| Failure::Input(cannot("list", &path, &error)))?);
+            compile(Request { filter, files, ..request(Command::Test, &path, options) }, options)
         }
         Action::Bootstrap { file, output } => {
             let output = text(distinct_output(output, &file)?);
             let optimisation = options.optimisation.unwrap_or(2);
-            let request = request(Command::Image, &file, &options);
-            compile(Request { output, optimisation, ..request }, &options)
+            let request = request(Command::Image, &file, options);
+            compile(Request { output, optimisation, ..request }, options)
         }
         Action::Seed { file, output: Some(output), .. } => {
-            seed_image(&file, &distinct_output(output, &file)?, &options)
+            seed_image(&file, &distinct_output(output, &file)?, options)
         }
         Action::Seed { file, output: None, arguments, .. } => {
-            seed_and_run(file, arguments, &options)
+            seed_and_run(file, arguments, options)
         }
     }
 }
@@ -57,7 +62,9 @@ fn request(command: Command, input: &Path, options: &Options) -> Request {
         target: text("mizu"),
         emit: text(""),
         interface: text(options.interface.clone().unwrap_or_default()),
-        plugins: Slice::new(Vec::from_iter(options.plugins.iter().map(text)).leak()),
+        plugins: texts(&options.plugins),
+        files: texts(&[]),
+        dependencies: text(""),
         filter: text(""),
         optimisation: options.optimisation.unwrap_or(0),
         unchecked: options.unchecked,
@@ -69,6 +76,10 @@ fn request(command: Command, input: &Path, options: &Options) -> Request {
 
 fn text(text: impl Into<OsString>) -> Slice<u8> {
     Slice::new(text.into().into_vec().leak())
+}
+
+fn texts(paths: &[PathBuf]) -> Slice<Slice<u8>> {
+    Slice::new(Vec::from_iter(paths.iter().map(text)).leak())
 }
 
 /// The input's name, in the current folder, with the extension of what is written.
@@ -112,22 +123,20 @@ fn session_from_source(options: &Options) -> Result<Session, Failure> {
 }
 
 /// Once the compiler has succeeded, runs the program that it asked for, if any.
-fn run_requested_program(
-    code: i32,
-    options: &Options,
-    prepare: impl FnOnce(),
-) -> Result<i32, Failure> {
-    let mut session = session::borrow();
-    let has_succeeded = code == status::SUCCESS && session.diagnostics.error_count() == 0;
-    let Some((program, entry)) = session.program_to_run.take().filter(|_| has_succeeded) else {
-        return Ok(code);
-    };
-    session.print_diagnostics();
-    session.last_compiler_symbol = Symbol(0);
-    drop(session);
+fn run_requested_program(code: i32, prepare: impl FnOnce()) -> Result<i32, Failure> {
+    let has_succeeded = code == status::SUCCESS && session::borrow().diagnostics.error_count() == 0;
+    let requested = session::borrow().program_to_run.take();
+    let Some((program, entry)) = requested.filter(|_| has_succeeded) else { return Ok(code) };
     prepare();
+    run_program(program, entry)
+}
+
+/// Leaves the compiler for good, and runs a program that it has built.
+pub fn run_program(program: Program, entry: Symbol) -> Result<i32, Failure> {
+    session::borrow().print_diagnostics();
+    session::borrow().last_compiler_symbol = Symbol(0);
     session::set_phase(Phase::Program);
-    call(program, entry, &[], options)
+    call(program, entry, &[], cli::options())
 }
 
 fn set_arguments(file: PathBuf, arguments: Vec<OsString>) {
@@ -200,5 +209,5 @@ fn seed_and_run(
     set_arguments(file, arguments);
     session::set_phase(Phase::Program);
     let code = call(compiled.program, compiled.entry, &[], options)?;
-    run_requested_program(code, options, || ())
+    run_requested_program(code, || ())
 }

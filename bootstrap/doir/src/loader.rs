@@ -4,6 +4,7 @@
 //! as `std/io.doir`. The map from names to sources is in the program store, so an image carries
 //! it, and an ordinary run reads no library file.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
@@ -39,6 +40,7 @@ pub struct Loader {
     root: Option<PathBuf>,
     /// The sources that were given as text, and so lie in no folder.
     texts: Vec<Source>,
+    pub dependencies: RefCell<Vec<PathBuf>>,
 }
 
 impl Loader {
@@ -48,7 +50,13 @@ impl Loader {
         layer: Layer,
         root: Option<PathBuf>,
     ) -> Result<Loader, doir_ecs::Error> {
-        Ok(Loader { layer, modules: store.index("module")?, root, texts: Vec::new() })
+        let (texts, dependencies) = Default::default();
+        Ok(Loader { layer, modules: store.index("module")?, root, texts, dependencies })
+    }
+
+    /// Records that the build has read `path`, unless that is a device or a pipe.
+    pub fn depend_on(&self, path: &Path) {
+        self.dependencies.borrow_mut().extend(path.is_file().then(|| path.to_owned()));
     }
 
     /// The module that `importer` calls `path`, or with a null importer the file at `path`. Gives
@@ -132,20 +140,7 @@ impl Loader {
 
     /// The path of every file under `stdlib`, sorted.
     pub fn standard_modules(&self) -> io::Result<Vec<PathBuf>> {
-        let Some(root) = &self.root else { return Ok(Vec::new()) };
-        let (mut folders, mut files) = (vec![root.join("stdlib")], Vec::new());
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder)? {
-                let path = entry?.path();
-                if path.is_dir() {
-                    folders.push(path);
-                } else if path.extension().is_some_and(|extension| extension == "doir") {
-                    files.push(path);
-                }
-            }
-        }
-        files.sort();
-        Ok(files)
+        self.root.as_ref().map_or(Ok(Vec::new()), |root| modules_under(&root.join("stdlib")))
     }
 
     fn resolve(&self, store: &Store, importer: Source, path: &Path) -> Module {
@@ -186,7 +181,9 @@ impl Loader {
     fn read(&self, module: &Module) -> io::Result<Vec<u8>> {
         match module {
             Module::User(path) if path == STANDARD_INPUT => read_limited(io::stdin()),
-            Module::User(path) => read_limited(fs::File::open(path)?),
+            Module::User(path) => {
+                read_limited(fs::File::open(path)?).inspect(|_| self.depend_on(path))
+            }
             Module::Library(name) => match (generated::module_text(name), &self.root) {
                 (Some(text), _) => Ok(text.into_bytes()),
                 (None, Some(root)) => read_limited(fs::File::open(root.join(path_in_root(name)))?),
@@ -203,6 +200,23 @@ impl Loader {
             }
         }
     }
+}
+
+/// The path of every DOIR file under `folder`, sorted. Links to folders are not followed.
+pub fn modules_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut folders, mut files) = (vec![folder.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() && !path.is_symlink() {
+                folders.push(path);
+            } else if path.is_file() && path.extension().is_some_and(|it| it == "doir") {
+                files.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
 }
 
 /// Says that something could not be done to a file, and why.

@@ -13,6 +13,7 @@ mod host;
 mod image;
 mod loader;
 mod output;
+mod progress;
 mod session;
 
 use clap::Parser;

@@ -1,4 +1,4 @@
-//! Draws one diagnostic on standard error.
+//! Writes one diagnostic on standard error: drawn, or as a line of JSON.
 //!
 //! Ariadne is shown only the line that it is to draw, already cleaned and with its span clamped.
 //! So its ideas of line ends and offsets never differ from ours, and no span can upset it.
@@ -10,10 +10,13 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 
 use ariadne::{Color, Config, Fmt, Label, Report, ReportKind, Source};
-use doir_syntax::{SourceFile, Span, Tree};
+use doir_syntax::{Position, SourceFile, Span, Tree};
+use serde_json::{Value, json};
 
 use super::Severity;
+use crate::cli::{MessageFormat, OPTIONS};
 use crate::loader::read_limited;
+use crate::progress;
 
 /// A longer line is not drawn: it was written by a program, and would bury the message.
 const LONGEST_LINE: usize = 400;
@@ -23,6 +26,8 @@ pub struct Excerpt {
     file: String,
     line: u32,
     column: u32,
+    /// The line and column just past the end.
+    end: (u32, u32),
     /// How many characters are marked. Those past the end of the line are ignored.
     length: usize,
     text: Option<String>,
@@ -44,8 +49,16 @@ impl Excerpt {
         } else {
             (stated_line(tree, &file), file.end_column.saturating_sub(file.column) as usize + 1)
         };
+        let Position { line, column, .. } = position;
+        let end = tree.position(Span { start: span.end, ..span });
+        let end = (end.line, end.column).max((file.end_line, file.end_column + 1));
         let file = tree.display(position.file).into_owned();
-        Some(Excerpt { file, line: position.line, column: position.column, length, text })
+        Some(Excerpt { file, line, column, end, length, text })
+    }
+
+    /// Its `file:line:column`.
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.file, self.line, self.column)
     }
 
     /// The line and the characters to mark in it, if the place really lies on it.
@@ -84,33 +97,61 @@ fn printable(line: &[u8]) -> String {
     String::from_utf8_lossy(line).replace(is_unsafe, " ")
 }
 
+/// A message and its place, whose fields are null if it has none.
+fn to_json(message: &str, at: Option<&Excerpt>) -> Value {
+    json!({
+        "message": message, "file": at.map(|at| &at.file),
+        "line": at.map(|at| at.line), "column": at.map(|at| at.column),
+        "end_line": at.map(|at| at.end.0), "end_column": at.map(|at| at.end.1),
+    })
+}
+
 /// Collects the parts of one diagnostic, so that it is written in one piece.
 pub struct Printer {
     text: String,
     has_colour: bool,
+    /// Takes the place of the text, from the heading on, under `--message-format json`.
+    json: Option<Value>,
 }
 
 impl Default for Printer {
     fn default() -> Printer {
         let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        Printer { text: String::new(), has_colour: io::stderr().is_terminal() && !is_unwanted }
+        let has_colour = io::stderr().is_terminal() && !is_unwanted;
+        Printer { text: String::new(), has_colour, json: None }
     }
 }
 
 impl Printer {
     pub fn heading(&mut self, severity: Severity, text: &str, at: Option<Excerpt>) {
-        match severity {
-            Severity::Error => self.part("error", Color::Red, text, at),
-            Severity::Warning => self.part("warning", Color::Yellow, text, at),
+        let (word, colour) = match severity {
+            Severity::Error => ("error", Color::Red),
+            Severity::Warning => ("warning", Color::Yellow),
+        };
+        if OPTIONS.get().is_none_or(|options| options.message_format == MessageFormat::Human) {
+            return self.part(word, colour, text, at);
         }
+        let json = self.json.insert(to_json(text, at.as_ref()));
+        (json["severity"], json["notes"], json["help"]) = (word.into(), json!([]), json!([]));
     }
 
     pub fn note(&mut self, text: &str, at: Option<Excerpt>) {
-        self.part("note", Color::Cyan, text, at);
+        match self.json.as_mut().and_then(|json| json["notes"].as_array_mut()) {
+            Some(notes) => notes.push(to_json(text, at.as_ref())),
+            None => self.part("note", Color::Cyan, text, at),
+        }
+    }
+
+    /// A note whose text names its place, which is therefore not drawn.
+    pub fn frame(&mut self, text: &str, at: Option<Excerpt>) {
+        self.note(text, at.filter(|_| self.json.is_some()));
     }
 
     pub fn help(&mut self, text: &str) {
-        self.part("help", Color::Green, text, None);
+        match self.json.as_mut().and_then(|json| json["help"].as_array_mut()) {
+            Some(help) => help.push(text.into()),
+            None => self.part("help", Color::Green, text, None),
+        }
     }
 
     /// Adds a line as it is.
@@ -119,8 +160,12 @@ impl Printer {
     }
 
     pub fn finish(self) {
+        let text = self.json.map_or(self.text, |json| format!("{json}\n"));
+        // The progress line must not come back, nor a diagnostic start in the middle of a line.
+        progress::end();
+        let start = if std::mem::take(&mut progress::erase().is_taken) { "\n" } else { "" };
         // There is nowhere left to report a failure to write standard error.
-        _ = io::stderr().write_all(self.text.as_bytes());
+        _ = io::stderr().write_all([start, &text].concat().as_bytes());
     }
 
     fn part(&mut self, word: &str, colour: Color, text: &str, at: Option<Excerpt>) {
@@ -129,7 +174,7 @@ impl Printer {
         let Some(at) = at else { return };
         match self.draw(&at, colour) {
             Some(rows) => rows.iter().for_each(|row| self.line(row.trim_end())),
-            None => self.line(&format!("   ──[ {}:{}:{} ]", at.file, at.line, at.column)),
+            None => self.line(&format!("   ──[ {} ]", at.place())),
         }
     }
 

@@ -37,6 +37,12 @@ pub fn caught(fault: Fault) -> ! {
                 format!("compile-time code ran for more than {:?}", limit.unwrap_or_default());
             (message, Some("if it is meant to take so long, raise `--comptime-timeout`"))
         }
+        // Mizu links lazily, so a host call that does not exist faults only when it is called.
+        FaultKind::Link(mizu::Error::MissingHost(ref name))
+            if let Some(name) = name.strip_prefix("forbidden ") =>
+        {
+            (format!("compile-time code needs `--allow ffi` to call `{name}`"), None)
+        }
         other => (other.to_string(), None),
     };
     end(session::phase(), Cause { message: &message, place: None, help }, Some(fault.backtrace))

@@ -3,7 +3,7 @@
 use doir_syntax::{Span, Syntax, Tree};
 use mizu::Backtrace;
 
-use crate::diagnostics::Printer;
+use crate::diagnostics::{Excerpt, Printer};
 use crate::session::{Phase, ProgramStore, Session};
 
 /// The longest cycle of calls that is recognised as recursion.
@@ -24,13 +24,12 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// The frame's `file:line:column`.
     pub fn place(&self) -> Option<String> {
-        let position = self.span.source.get().map(|_| self.tree.position(self.span))?;
-        Some(format!("{}:{}:{}", self.tree.display(position.file), position.line, position.column))
+        Excerpt::of(self.tree, self.span).map(|excerpt| excerpt.place())
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self) -> (String, Option<Excerpt>) {
         let place = self.place().map(|place| format!(" at {place}")).unwrap_or_default();
-        format!("in `{}`{place}", self.function)
+        (format!("in `{}`{place}", self.function), Excerpt::of(self.tree, self.span))
     }
 }
 
@@ -100,7 +99,7 @@ impl<'a> Stack<'a> {
             let (length, repeats) = find_cycle(rest).unwrap_or((1, 1));
             lines.extend(rest[..length].iter().map(Frame::describe));
             if repeats > 1 {
-                lines.push(describe_repeats(length, repeats - 1));
+                lines.push((describe_repeats(length, repeats - 1), None));
             }
             rest = &rest[length * repeats..];
             if self.is_truncated && repeats > 1 && rest.len() < length {
@@ -108,9 +107,9 @@ impl<'a> Stack<'a> {
             }
         }
         if self.is_truncated || !rest.is_empty() {
-            lines.push("the outer calls are not shown".into());
+            lines.push(("the outer calls are not shown".into(), None));
         }
-        lines.iter().for_each(|line| printer.note(line, None));
+        lines.into_iter().for_each(|(text, at)| printer.frame(&text, at));
     }
 }
 

@@ -54,6 +54,11 @@ pub fn library_module(index: u32) -> Source {
     load_module(Source::NULL, paths[index as usize].as_os_str().as_bytes())
 }
 
+pub fn dependency(index: usize) -> Name {
+    let path = session::borrow().loader.dependencies.borrow().get(index).cloned();
+    path.map_or(Name::NULL, |path| intern_name(path.as_os_str().as_bytes()))
+}
+
 pub fn working_folder() -> Name {
     let lost = |error| session::fail(Failure::Input(cannot("find", Path::new("."), &error)));
     intern_name(std::env::current_dir().unwrap_or_else(lost).as_os_str().as_bytes())

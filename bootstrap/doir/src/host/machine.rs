@@ -5,12 +5,14 @@ use mizu::{Data, Function, Program, Symbol};
 
 use super::compiler::{as_path, write_or_report};
 use super::{DataDefinition, FunctionDefinition};
+use crate::diagnostics::Excerpt;
 use crate::fault::OrFault;
 use crate::image::{self, Library};
+use crate::progress;
 use crate::session::{self, Evaluation, Phase, heap};
 
 /// Program 0 is that of the running machine, and those from `mizu_create` follow.
-fn with_program<R>(number: u32, action: impl FnOnce(&mut Program) -> R) -> R {
+pub(super) fn with_program<R>(number: u32, action: impl FnOnce(&mut Program) -> R) -> R {
     match number.checked_sub(1) {
         None => session::machine().extend(action),
         Some(created) => action(&mut session::borrow().mizu_programs[created as usize]),
@@ -76,6 +78,11 @@ pub unsafe fn run_comptime(function: Symbol, result: *mut u8, at: Syntax) {
     session::borrow().evaluations.push(Evaluation { function, at });
     // What an evaluation starts is part of it, so only the outermost sets the limits.
     if is_outermost {
+        progress::begin(|| {
+            let program = &session::borrow().program;
+            let excerpt = Excerpt::of(program.tree(), program.tree().span(at));
+            excerpt.map(|excerpt| excerpt.place()).unwrap_or_default()
+        });
         heap().set_allowance(Some(limits.memory));
         mizu::set_time_limit(Some(limits.time));
     }
@@ -84,6 +91,7 @@ pub unsafe fn run_comptime(function: Symbol, result: *mut u8, at: Syntax) {
     if is_outermost {
         mizu::set_time_limit(None);
         heap().set_allowance(None);
+        progress::end();
     }
     session::borrow().evaluations.pop();
     session::set_phase(outer_phase);

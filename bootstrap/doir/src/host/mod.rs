@@ -11,6 +11,7 @@ mod records;
 mod store;
 mod system;
 mod table;
+mod testing;
 
 pub use binding::{Declare, Slice};
 pub use records::*;

@@ -46,6 +46,10 @@ pub struct Request {
     /// Empty unless the default interface is to be replaced.
     pub interface: Slice<u8>,
     pub plugins: Slice<Slice<u8>>,
+    /// The DOIR files under `input`, when that is a folder of tests.
+    pub files: Slice<Slice<u8>>,
+    /// Empty unless a make rule is to be written there.
+    pub dependencies: Slice<u8>,
     pub filter: Slice<u8>,
     pub optimisation: u32,
     pub unchecked: bool,
@@ -99,8 +103,8 @@ enumerations! {
 records! {
     /// The command line, as the compiler's `start` receives it.
     Request = Request {
-        command, input, output, target, emit, interface, plugins, filter, optimisation, unchecked,
-        timings, verify, allows_ffi
+        command, input, output, target, emit, interface, plugins, files, dependencies, filter,
+        optimisation, unchecked, timings, verify, allows_ffi
     }
     /// A place as people name it. Lines and columns count from 1.
     Position = doir_syntax::Position { file, line, column }

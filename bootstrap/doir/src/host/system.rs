@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 use std::{io, ptr};
 
 use super::Slice;
-use crate::fault;
+use super::compiler::as_path;
 use crate::session::{self, Phase};
+use crate::{cli, fault, progress};
 
 const INPUT: i64 = 0;
 const OUTPUT: i64 = 1;
@@ -19,7 +20,7 @@ static ARGUMENTS: OnceLock<Vec<CString>> = OnceLock::new();
 
 unsafe extern "C" {
     /// Output goes through C's buffer so that it stays in order with that of foreign code.
-    static stdout: *mut libc::FILE;
+    pub(super) static stdout: *mut libc::FILE;
 }
 
 /// Sets the arguments that a running program sees. Compile-time code sees none.
@@ -50,6 +51,21 @@ fn uninterrupted(mut call: impl FnMut() -> isize) -> i64 {
     }
 }
 
+/// While compiling, a file that is read becomes a dependency, and a `change` needs permission.
+unsafe fn oversee(path: *mut u8, change: Option<&str>) {
+    // SAFETY: the caller vouches for the string.
+    let path = as_path(unsafe { CStr::from_ptr(path.cast()) }.to_bytes());
+    match change {
+        _ if session::phase() == Phase::Program => {}
+        None => session::borrow().loader.depend_on(path),
+        Some(_) if cli::options().allow.contains(&cli::Permission::Write) => {}
+        Some(verb) => fault::stop(&format!(
+            "compile-time code needs `--allow write` to {verb} `{}`",
+            path.display()
+        )),
+    }
+}
+
 pub unsafe fn open_file(path: *mut u8, mode: i32) -> i64 {
     const PERMISSIONS: libc::c_uint = 0o666;
     let flags = match mode {
@@ -58,6 +74,8 @@ pub unsafe fn open_file(path: *mut u8, mode: i32) -> i64 {
         2 => libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND,
         _ => return -i64::from(libc::EINVAL),
     };
+    // SAFETY: the caller vouches for the string.
+    unsafe { oversee(path, (flags != libc::O_RDONLY).then_some("write")) };
     // SAFETY: the kernel checks the pointer.
     status_of(unsafe { libc::open(path.cast(), flags | libc::O_CLOEXEC, PERMISSIONS) }.into())
 }
@@ -89,8 +107,15 @@ pub fn write_file(file: i64, bytes: Slice<u8>) -> i64 {
             let written = unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) };
             if written == bytes.len() { written as i64 } else { status_of(-1) }
         }
+        ERROR if session::phase() == Phase::Program => {
+            flush_output();
+            write_all(ERROR, bytes)
+        }
         OUTPUT | ERROR => {
             flush_output();
+            let ends_line = bytes.last().map(|&last| last == b'\n');
+            let mut line = progress::erase();
+            line.is_taken = ends_line.map_or(line.is_taken, |ends_line| !ends_line);
             write_all(ERROR, bytes)
         }
         _ => write_all(file, bytes),
@@ -112,6 +137,8 @@ fn write_all(file: i64, bytes: &[u8]) -> i64 {
 }
 
 pub unsafe fn remove_file(path: *mut u8) -> i64 {
+    // SAFETY: the caller vouches for the string.
+    unsafe { oversee(path, Some("remove")) };
     // SAFETY: the kernel checks the pointer.
     status_of(unsafe { libc::unlink(path.cast()) }.into())
 }

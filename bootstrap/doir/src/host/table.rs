@@ -105,6 +105,8 @@ host_calls! {
         fn library_module_count() -> u32;
         /// Loads one of those files. They are sorted by name.
         fn library_module(index: u32) -> Source;
+        /// A file that was read as a user's module or by compile-time code; null past the last.
+        fn dependency(index: usize) -> Name;
         /// The absolute path of the current folder.
         fn working_folder() -> Name;
         /// The one name that has this text.
@@ -132,7 +134,8 @@ host_calls! {
         fn mizu_define_function(program: u32, symbol: Symbol, function: &FunctionDefinition);
         /// Copies a variable or a constant into a program.
         fn mizu_define_data(program: u32, symbol: Symbol, data: &DataDefinition);
-        /// Binds a symbol to the host call `name`.
+        /// Binds a symbol to the host call `name`. Calling `forbidden NAME` stops compile-time code
+        /// for want of `--allow ffi`.
         fn mizu_define_host(program: u32, symbol: Symbol, name: &[u8]);
         /// Binds a symbol to `name` in a shared library; an empty `library` is the C library.
         fn mizu_define_foreign(program: u32, symbol: Symbol, name: &[u8], library: &[u8]);
@@ -151,5 +154,12 @@ host_calls! {
         fn write_program(program: u32, path: &[u8]) -> bool;
         /// Writes a program and a snapshot of the program store. It reports its own error.
         fn write_image(program: u32, entry: Symbol, path: &[u8]) -> bool;
+    }
+
+    testing {
+        /// Calls a program's function in a child process with a fresh machine, under
+        /// `--test-timeout`, and gives -1 if it returned, or else the status from `waitpid`.
+        /// `output` becomes an open file that holds what it printed.
+        fn run_test(program: u32, test: Symbol, output: &mut i64) -> i32;
     }
 }
