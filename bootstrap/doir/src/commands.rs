@@ -10,7 +10,7 @@ use crate::cli::{self, Action, CommandLine, Engine, Options, Permission};
 use crate::diagnostics::Severity;
 use crate::host::{self, Command, Request, Slice};
 use crate::image::{self, Library};
-use crate::loader::{self, STANDARD_INPUT, cannot};
+use crate::loader::{STANDARD_INPUT, cannot, modules_under};
 use crate::session::{self, Phase, ProgramStore, Session};
 use crate::{Failure, output, status};
 
@@ -34,7 +34,7 @@ pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Fail
         Action::Check { file } => compile(request(Command::Check, &file, options), options),
         Action::Test { path, filter } => {
             let filter = text(filter.unwrap_or_default());
-            let files = if path.is_dir() { loader::modules_under(&path) } else { Ok(Vec::new()) };
+            let files = if path.is_dir() { modules_under(&path) } else { Ok(vec![path.clone()]) };
             let files =
                 texts(&files.map_err(|error| Failure::Input(cannot("list", &path, &error)))?);
             compile(Request { filter, files, ..request(Command::Test, &path, options) }, options)

@@ -46,7 +46,7 @@ pub struct Request {
     /// Empty unless the default interface is to be replaced.
     pub interface: Slice<u8>,
     pub plugins: Slice<Slice<u8>>,
-    /// The DOIR files under `input`, when that is a folder of tests.
+    /// For `test`: the input, or if that is a folder the DOIR files under it.
     pub files: Slice<Slice<u8>>,
     /// Empty unless a make rule is to be written there.
     pub dependencies: Slice<u8>,
