@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::{fmt, io, slice};
+use std::{io, slice};
 
-use bytemuck::Pod;
+use bytemuck::{CheckedBitPattern, Pod};
 use memmap2::{MmapOptions, MmapRaw};
 
 use crate::snapshot::SNAPSHOT_ALIGNMENT;
@@ -18,7 +18,7 @@ const BYTES_PER_ENTITY: usize = 32;
 const PART_ALIGNMENT: usize = 1 << 16;
 
 /// How a component is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
 #[repr(u32)]
 pub enum Kind {
     /// One bit for each entity.
@@ -31,26 +31,6 @@ pub enum Kind {
     Pool,
     /// A hashed map from bytes to a number.
     Index,
-}
-
-impl Kind {
-    /// The kind whose discriminant is `number`.
-    pub fn from_number(number: u32) -> Option<Kind> {
-        let kinds = [Kind::Tag, Kind::Dense, Kind::Sparse, Kind::Pool, Kind::Index];
-        kinds.get(number as usize).copied()
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Kind::Tag => "a tag",
-            Kind::Dense => "a dense column",
-            Kind::Sparse => "a sparse column",
-            Kind::Pool => "a pool",
-            Kind::Index => "an index",
-        })
-    }
 }
 
 /// A column as generated code sees it. It stays at one address for the life of its store.

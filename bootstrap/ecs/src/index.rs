@@ -39,11 +39,6 @@ impl Index {
         (store.column(id).kind == Kind::Index).then_some(Index(id))
     }
 
-    /// The column behind the handle.
-    pub fn id(self) -> ColumnId {
-        self.0
-    }
-
     /// The value stored under `key`.
     #[inline]
     pub fn get(self, store: &Store, key: &[u8]) -> Option<u32> {
@@ -51,27 +46,20 @@ impl Index {
         find(column, key, hash(key)).map(|entry| column.part(Part::Values)[entry])
     }
 
-    /// Stores `value` under `key`, in place of any earlier one.
-    pub fn insert(self, store: &mut Store, key: &[u8], value: u32) {
+    /// The value stored under `key`, to read or replace. If there is none, `value` is put there.
+    pub fn entry<'a>(self, store: &'a mut Store, key: &[u8], value: u32) -> &'a mut u32 {
         let hash = hash(key);
         let entry = find(store.column(self.0), key, hash);
-        let entry = entry.unwrap_or_else(|| self.add(store, key, hash));
-        store.column_mut(self.0).part_mut(Part::Values)[entry] = value;
+        let entry = entry.unwrap_or_else(|| self.add(store, key, hash, value));
+        &mut store.column_mut(self.0).part_mut(Part::Values)[entry]
     }
 
-    /// The value stored under `key`; if there is none, `value` is stored and returned.
-    pub fn get_or_insert(self, store: &mut Store, key: &[u8], value: u32) -> u32 {
-        let hash = hash(key);
-        if let Some(entry) = find(store.column(self.0), key, hash) {
-            return store.column(self.0).part(Part::Values)[entry];
-        }
-        let entry = self.add(store, key, hash);
-        store.column_mut(self.0).part_mut(Part::Values)[entry] = value;
-        value
+    /// Stores `value` under `key`, in place of any earlier one.
+    pub fn insert(self, store: &mut Store, key: &[u8], value: u32) {
+        *self.entry(store, key, value) = value;
     }
 
-    /// Adds an entry for a new key, and leaves its value for the caller to write.
-    fn add(self, store: &mut Store, key: &[u8], hash: u32) -> usize {
+    fn add(self, store: &mut Store, key: &[u8], hash: u32, value: u32) -> usize {
         if store.column(self.0).count() == 0 {
             store.append(self.0, 1);
         }
@@ -85,7 +73,7 @@ impl Index {
         let column = store.column_mut(self.0);
         let words = column.part_mut::<u32>(Part::Values);
         words[0] = keys;
-        words[entry + 1] = key.len() as u32;
+        words[entry..][..ENTRY_HEADER].copy_from_slice(&[value, key.len() as u32]);
         bytemuck::cast_slice_mut(&mut words[entry + ENTRY_HEADER..])[..key.len()]
             .copy_from_slice(key);
         let slot_count = column.slot_count as usize;

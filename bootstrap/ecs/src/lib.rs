@@ -33,7 +33,7 @@ pub type Entity = u32;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A name was registered twice, in different ways.
-    #[error("the component `{name}` is already registered as {kind} with {size}-byte values")]
+    #[error("the component `{name}` is already registered as {kind:?}, with {size}-byte values")]
     Mismatch { name: String, kind: Kind, size: u32 },
     /// Every entity is in use.
     #[error("the store is full: it holds at most {capacity} entities")]

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 
+use bytemuck::checked::try_cast;
 use bytemuck::{Pod, Zeroable};
 
 use crate::column::{Column, PARTS, Part};
@@ -131,7 +132,7 @@ impl Store {
         let (entities, capacity) = (self.next_entity(), self.entities.capacity);
         let is_sorted = self.columns.last().is_none_or(|previous| previous.name.as_str() < name);
         check(is_sorted, "its components are out of order")?;
-        let kind = Kind::from_number(entry.kind).ok_or(Error::Damaged("a kind is unknown"))?;
+        let kind = try_cast(entry.kind).or(Err(Error::Damaged("a kind is unknown")))?;
         let slots = entry.slot_count;
         let has_table = slots.is_power_of_two() && slots <= index::most_slots(capacity);
         check(if kind == Kind::Index { has_table } else { slots == 0 }, "a table is misshapen")?;

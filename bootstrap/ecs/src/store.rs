@@ -68,17 +68,16 @@ impl Store {
             Kind::Index => size_of::<u32>() as u32,
             Kind::Dense | Kind::Sparse | Kind::Pool => size,
         };
-        let known = self.find(name).map(|id| id.0 as usize);
-        let position = known.unwrap_or(self.columns.len());
-        if known.is_none() {
+        let id = self.find(name).unwrap_or(ColumnId(self.columns.len() as u32));
+        if id.0 as usize == self.columns.len() {
             self.columns.push(Column::new(name, kind, size, self.entities.capacity)?);
         }
-        let column = &self.columns[position];
+        let column = self.column(id);
         if (column.kind, column.size) != (kind, size) {
             let name = name.to_owned();
             return Err(Error::Mismatch { name, kind: column.kind, size: column.size });
         }
-        Ok(ColumnId(position as u32))
+        Ok(id)
     }
 
     /// The component that was registered as `name`.
@@ -90,12 +89,6 @@ impl Store {
     /// Removes a component from every entity and gives its memory back. It stays registered.
     pub fn drop_column(&mut self, id: ColumnId) -> Result<(), Error> {
         Ok(self.column_mut(id).release()?)
-    }
-
-    /// Empties one component but keeps its memory, for reuse.
-    pub fn clear_column(&mut self, id: ColumnId) {
-        let entities = self.next_entity();
-        self.column_mut(id).clear(entities);
     }
 
     /// Forgets every entity and empties every component, touching only memory that was used.

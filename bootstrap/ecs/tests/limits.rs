@@ -15,9 +15,9 @@ fn entities_run_out() {
 fn a_pool_runs_out() {
     let mut store = Store::new(4);
     let bytes = store.pool::<u8>("bytes").unwrap();
-    let capacity = store.raw_column(bytes.id()).capacity as usize;
+    let capacity = store.raw_column(bytes.0).capacity as usize;
     assert_eq!(bytes.extend(&mut store, &vec![1; capacity]), 0);
-    bytes.push(&mut store, 1);
+    bytes.extend(&mut store, &[1]);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn only_entities_that_exist_are_written() {
 fn a_name_has_one_kind_and_size() {
     let mut store = Store::new(4);
     let first = store.dense::<u32>("weight").unwrap();
-    assert_eq!(store.dense::<f32>("weight").unwrap().id(), first.id());
+    assert_eq!(store.dense::<f32>("weight").unwrap().0, first.0);
     assert!(matches!(store.dense::<u64>("weight"), Err(Error::Mismatch { size: 4, .. })));
     assert!(matches!(store.sparse::<u32>("weight"), Err(Error::Mismatch { .. })));
 }

@@ -17,17 +17,13 @@ enum Step {
     SetTag(u32, bool),
     SetDense(u32, u64),
     SetSparse(u32, [u8; 3]),
-    RemoveSparse(u32),
     Sort,
     Extend(Vec<u16>),
     Insert(Vec<u8>, u32),
     Intern(Vec<u8>, u32),
     /// Enough keys to make the table grow.
     InsertMany(u16),
-    Empty {
-        column: usize,
-        keeps_memory: bool,
-    },
+    Drop(usize),
     Clear,
     Reopen,
 }
@@ -40,14 +36,12 @@ fn step() -> impl Strategy<Value = Step> {
         6 => any::<(u32, bool)>().prop_map(|(entity, value)| Step::SetTag(entity, value)),
         6 => any::<(u32, u64)>().prop_map(|(entity, value)| Step::SetDense(entity, value)),
         9 => any::<(u32, [u8; 3])>().prop_map(|(entity, value)| Step::SetSparse(entity, value)),
-        3 => any::<u32>().prop_map(Step::RemoveSparse),
         2 => Just(Step::Sort),
         4 => vec(0..3u16, 0..700).prop_map(Step::Extend),
         6 => (key(), any::<u32>()).prop_map(|(key, value)| Step::Insert(key, value)),
         6 => (key(), any::<u32>()).prop_map(|(key, value)| Step::Intern(key, value)),
         1 => (0..300u16).prop_map(Step::InsertMany),
-        2 => (0..5usize, any::<bool>())
-            .prop_map(|(column, keeps_memory)| Step::Empty { column, keeps_memory }),
+        2 => (0..5usize).prop_map(Step::Drop),
         1 => Just(Step::Clear),
         2 => Just(Step::Reopen),
     ]
@@ -116,15 +110,9 @@ impl Subject {
                     None => model.sparse.push((pick(number), value)),
                 }
             }
-            Step::RemoveSparse(_) if model.sparse.is_empty() => {}
-            Step::RemoveSparse(number) => {
-                let (entity, value) =
-                    model.sparse.swap_remove(number as usize % model.sparse.len());
-                assert_eq!(sparse.remove(store, entity), Some(value));
-                assert_eq!(sparse.remove(store, entity), None);
-            }
             Step::Sort => {
-                sparse.sort_by_key(store, |_, value| value[0] % 4);
+                let keys: Vec<u64> = model.sparse.iter().map(|row| (row.1[0] % 4).into()).collect();
+                store.sort_rows(sparse.0, &keys);
                 model.sparse.sort_by_key(|row| row.1[0] % 4);
             }
             Step::Extend(items) => {
@@ -136,18 +124,14 @@ impl Subject {
                 model.index.insert(key, value);
             }
             Step::Intern(key, value) => {
-                let found = index.get_or_insert(store, &key, value);
+                let found = *index.entry(store, &key, value);
                 assert_eq!(found, *model.index.entry(key).or_insert(value));
             }
             Step::InsertMany(keys) => (0..keys)
                 .for_each(|key| self.apply(model, Step::Insert(key.to_le_bytes().into(), 1))),
-            Step::Empty { column, keeps_memory } => {
-                let id = [tag.id(), dense.id(), sparse.id(), pool.id(), index.id()][column];
-                if keeps_memory {
-                    store.clear_column(id)
-                } else {
-                    store.drop_column(id).unwrap()
-                }
+            Step::Drop(column) => {
+                let name = ["tag", "dense", "sparse", "pool", "index"][column];
+                store.drop_column(store.find(name).unwrap()).unwrap();
                 match column {
                     0 => model.tag.clear(),
                     1 => model.dense.clear(),
@@ -171,22 +155,21 @@ impl Subject {
     fn assert_matches(&self, model: &Model) {
         let store = &self.store;
         assert_eq!(store.next_entity(), model.entity_count + 1);
-        assert_eq!(self.tag.entities(store).collect::<BTreeSet<_>>(), model.tag);
         let rows: BTreeMap<_, _> = model.sparse.iter().copied().collect();
         for entity in 0..store.next_entity() {
+            assert_eq!(self.tag.has(store, entity), model.tag.contains(&entity));
             assert_eq!(self.dense.get(store, entity), *model.dense.get(&entity).unwrap_or(&0));
             assert_eq!(self.sparse.get(store, entity), rows.get(&entity).copied());
         }
-        let (entities, values): (Vec<_>, Vec<_>) = model.sparse.iter().copied().unzip();
+        let entities: Vec<_> = model.sparse.iter().map(|row| row.0).collect();
         assert_eq!(self.sparse.entities(store), entities);
-        assert_eq!(self.sparse.values(store), values);
         assert_eq!(self.pool.items(store), model.pool);
         let probes = (0..11).map(|length| vec![0; length]).chain(model.index.keys().cloned());
         for key in probes {
             assert_eq!(self.index.get(store, &key), model.index.get(&key).copied());
         }
         // Generated code appends by raising the count, and expects to find zeros.
-        for (id, size) in [(self.pool.id(), 2), (self.sparse.id(), 3)] {
+        for (id, size) in [(self.pool.0, 2), (self.sparse.0, 3)] {
             let raw = store.raw_column(id);
             // SAFETY: no history comes near the capacity, so the next value's bytes are reserved.
             let next =
@@ -206,13 +189,13 @@ proptest! {
     #[test]
     fn the_store_follows_the_model(steps in vec(step(), 0..80)) {
         let (mut subject, mut model) = (Subject::new(Store::new(CAPACITY)), Model::default());
-        let address = subject.store.raw_column(subject.dense.id()).values;
+        let address = subject.store.raw_column(subject.dense.0).values;
         let mut is_reopened = false;
         for step in steps {
             is_reopened |= matches!(step, Step::Reopen);
             subject.apply(&mut model, step);
             subject.assert_matches(&model);
-            assert!(is_reopened || subject.store.raw_column(subject.dense.id()).values == address);
+            assert!(is_reopened || subject.store.raw_column(subject.dense.0).values == address);
         }
     }
 

@@ -55,9 +55,10 @@ fn the_fixture_is_read_at_an_offset_and_never_changed() {
     for _ in 0..2 {
         let mut store = Store::open_snapshot(&file, SNAPSHOT_ALIGNMENT as u64).unwrap();
         let weights = store.dense::<u16>("weight").unwrap();
-        assert_eq!(weights.values(&store), [0, 0, 0x1234, 0]);
+        assert_eq!([0, 1, 2, 3].map(|entity| weights.get(&store, entity)), [0, 0, 0x1234, 0]);
         assert_eq!(store.sparse::<u8>("rank").unwrap().get(&store, 3), Some(9));
-        assert!(store.tag("mark").unwrap().entities(&store).eq([1]));
+        let mark = store.tag("mark").unwrap();
+        assert!((0..4).filter(|&entity| mark.has(&store, entity)).eq([1]));
         assert_eq!(store.pool::<u8>("bytes").unwrap().items(&store), b"hi\0");
         assert_eq!(store.index("name").unwrap().get(&store, b"three"), Some(3));
         weights.set(&mut store, 2, 7);

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use memmap2::{MmapOptions, MmapRaw};
+use memmap2::{Advice, MmapOptions, MmapRaw};
 
 use crate::Error;
 
@@ -55,7 +55,8 @@ pub(crate) struct Arena {
     view: MmapRaw,
     writable_view: MmapRaw,
     used: [u32; 4],
-    populated: [u32; 4],
+    /// The code below this offset has been faulted in.
+    populated: u32,
 }
 
 impl Arena {
@@ -88,8 +89,9 @@ impl Arena {
             }
         }
         let starts = Region::ALL.map(|region| region.bounds().start);
+        let populated = Region::Code.bounds().start;
         let writable_view = MmapOptions::new().len(FILE_SIZE).map_raw(&file)?;
-        Ok(Arena { view, writable_view, used: starts.map(|start| start.max(1)), populated: starts })
+        Ok(Arena { view, writable_view, used: starts.map(|start| start.max(1)), populated })
     }
 
     /// The address at which the program sees `offset`.
@@ -115,21 +117,13 @@ impl Arena {
             return Err(Error::OutOfSpace(region.name()));
         }
         self.used[region as usize] = start + size as u32;
-        if region == Region::Code {
-            self.populate(region);
+        if region == Region::Code && self.populated < self.used[region as usize] {
+            let (from, to) = (self.populated as usize, self.next(region, POPULATE_STEP));
+            // Where the kernel lacks this advice, the pages are faulted in one by one.
+            _ = self.writable_view.advise_range(Advice::PopulateWrite, from, to as usize - from);
+            self.populated = to;
         }
         Ok(start)
-    }
-
-    fn populate(&mut self, region: Region) {
-        let (from, used) = (self.populated[region as usize], self.used[region as usize]);
-        if from < used {
-            let to = used.next_multiple_of(POPULATE_STEP);
-            let (advice, length) = (memmap2::Advice::PopulateWrite, (to - from) as usize);
-            // Where the kernel lacks this advice, the pages are faulted in one by one.
-            _ = self.writable_view.advise_range(advice, from as usize, length);
-            self.populated[region as usize] = to;
-        }
     }
 
     fn writable(&mut self, offset: u32, size: usize) -> *mut u8 {

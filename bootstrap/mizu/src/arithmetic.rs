@@ -1,12 +1,51 @@
 //! What each computing instruction gives, as functions on the bits in registers.
 //!
-//! This is the definition that the JIT is tested against. The interpreter calls these with
-//! constant operators and widths, so that each call folds to a few machine instructions.
+//! This is the definition that the JIT is tested against. The interpreter evaluates
+//! constant operations, so that each call folds to a few machine instructions.
 
-use crate::operation::{
-    Access, Class, Condition, FloatFunction, FloatOperator, Operator, Order, Sign, UnaryOperator,
-    Width,
-};
+use crate::operation::*;
+
+impl Operation {
+    /// The result of an operation that only computes, or whether a branch is taken, given the
+    /// values of its operands. `None` for any other operation, and for a division by zero.
+    #[inline(always)]
+    pub fn evaluate(self, a: u64, b: u64) -> Option<u64> {
+        use Operation::*;
+        Some(match self {
+            Move | Extend(Access::U64 | Access::F64) => a,
+            Extend(Access::U8) => (a as u8).into(),
+            Extend(Access::U16) => (a as u16).into(),
+            Extend(Access::U32 | Access::F32) => (a as u32).into(),
+            Extend(Access::I8) => a as i8 as u64,
+            Extend(Access::I16) => a as i16 as u64,
+            Extend(Access::I32) => a as i32 as u64,
+            Binary(operator, width) => binary(operator, width, a, b)?,
+            Unary(operator, width) => unary(operator, width, a),
+            SetIf(test, width) | Branch(test, width) => holds(test, width, a, b).into(),
+
+            FloatBinary(operator, width) => float_binary(operator, width, a, b),
+            FloatUnary(FloatFunction::Sqrt, width) => float_bits(width, float(width, a).sqrt()),
+            FloatUnary(FloatFunction::Negate, width) => a ^ sign_bit(width),
+            FloatUnary(FloatFunction::Absolute, width) => a & !sign_bit(width),
+            FloatSetIf(order, width) | FloatBranch(order, width) => {
+                float_holds(order, float(width, a), float(width, b)).into()
+            }
+            FloatTest(Class::Negative, width) => (a & sign_bit(width) != 0).into(),
+            FloatTest(Class::Positive, width) => (a & sign_bit(width) == 0).into(),
+            FloatTest(Class::Infinity, width) => float(width, a).is_infinite().into(),
+            FloatTest(Class::Nan, width) => float(width, a).is_nan().into(),
+
+            ToFloat(Sign::Unsigned, Width::W32) => (a as f32).to_bits().into(),
+            ToFloat(Sign::Unsigned, Width::W64) => (a as f64).to_bits(),
+            ToFloat(Sign::Signed, Width::W32) => (a as i64 as f32).to_bits().into(),
+            ToFloat(Sign::Signed, Width::W64) => (a as i64 as f64).to_bits(),
+            FromFloat(Sign::Unsigned, width) => float(width, a) as u64,
+            FromFloat(Sign::Signed, width) => float(width, a) as i64 as u64,
+            ResizeFloat(to) => float_bits(to, float(to.other(), a)),
+            _ => return None,
+        })
+    }
+}
 
 #[inline(always)]
 pub(crate) fn unsigned(width: Width, bits: u64) -> u64 {
@@ -32,27 +71,14 @@ fn float_bits(width: Width, value: f64) -> u64 {
 }
 
 #[inline(always)]
-fn sign_bit(width: Width) -> u64 {
-    1 << (width.bits() - 1)
-}
-
-#[inline(always)]
-pub(crate) fn extend(access: Access, bits: u64) -> u64 {
-    match access {
-        Access::U8 => (bits as u8).into(),
-        Access::U16 => (bits as u16).into(),
-        Access::U32 | Access::F32 => (bits as u32).into(),
-        Access::U64 | Access::F64 => bits,
-        Access::I8 => bits as i8 as u64,
-        Access::I16 => bits as i16 as u64,
-        Access::I32 => bits as i32 as u64,
-    }
+pub(crate) fn sign_bit(width: Width) -> u64 {
+    1 << (width as u32 - 1)
 }
 
 /// `None` for a division by zero.
 #[inline(always)]
-pub(crate) fn binary(operator: Operator, width: Width, a: u64, b: u64) -> Option<u64> {
-    let (a, b, bits) = (unsigned(width, a), unsigned(width, b), width.bits());
+fn binary(operator: Operator, width: Width, a: u64, b: u64) -> Option<u64> {
+    let (a, b, bits) = (unsigned(width, a), unsigned(width, b), width as u32);
     let (signed_a, signed_b, count) = (signed(width, a), signed(width, b), b as u32 % bits);
     let result = match operator {
         Operator::Add => a.wrapping_add(b),
@@ -79,19 +105,19 @@ pub(crate) fn binary(operator: Operator, width: Width, a: u64, b: u64) -> Option
 }
 
 #[inline(always)]
-pub(crate) fn unary(operator: UnaryOperator, width: Width, a: u64) -> u64 {
+fn unary(operator: UnaryOperator, width: Width, a: u64) -> u64 {
     let a = unsigned(width, a);
     match operator {
         UnaryOperator::Negate => unsigned(width, a.wrapping_neg()),
         UnaryOperator::Not => unsigned(width, !a),
         UnaryOperator::CountOnes => a.count_ones().into(),
-        UnaryOperator::LeadingZeros => (a.leading_zeros() - (64 - width.bits())).into(),
-        UnaryOperator::TrailingZeros => a.trailing_zeros().min(width.bits()).into(),
+        UnaryOperator::LeadingZeros => (a.leading_zeros() - (64 - width as u32)).into(),
+        UnaryOperator::TrailingZeros => a.trailing_zeros().min(width as u32).into(),
     }
 }
 
 #[inline(always)]
-pub(crate) fn holds(condition: Condition, width: Width, a: u64, b: u64) -> bool {
+fn holds(condition: Condition, width: Width, a: u64, b: u64) -> bool {
     let (a, b) = (unsigned(width, a), unsigned(width, b));
     match condition {
         Condition::Equal => a == b,
@@ -110,7 +136,7 @@ pub(crate) fn holds(condition: Condition, width: Width, a: u64, b: u64) -> bool 
 }
 
 #[inline(always)]
-pub(crate) fn float_binary(operator: FloatOperator, width: Width, a: u64, b: u64) -> u64 {
+fn float_binary(operator: FloatOperator, width: Width, a: u64, b: u64) -> u64 {
     let (x, y) = (float(width, a), float(width, b));
     match operator {
         FloatOperator::Add => float_bits(width, x + y),
@@ -124,17 +150,7 @@ pub(crate) fn float_binary(operator: FloatOperator, width: Width, a: u64, b: u64
 }
 
 #[inline(always)]
-pub(crate) fn float_unary(function: FloatFunction, width: Width, a: u64) -> u64 {
-    match function {
-        FloatFunction::Sqrt => float_bits(width, float(width, a).sqrt()),
-        FloatFunction::Negate => a ^ sign_bit(width),
-        FloatFunction::Absolute => a & !sign_bit(width),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn float_holds(order: Order, width: Width, a: u64, b: u64) -> bool {
-    let (a, b) = (float(width, a), float(width, b));
+fn float_holds(order: Order, a: f64, b: f64) -> bool {
     let (is_less, is_greater_equal) = (a < b, a >= b);
     match order {
         Order::Equal => a == b,
@@ -144,37 +160,4 @@ pub(crate) fn float_holds(order: Order, width: Width, a: u64, b: u64) -> bool {
         Order::GreaterEqual => is_greater_equal,
         Order::NotGreaterEqual => !is_greater_equal,
     }
-}
-
-#[inline(always)]
-pub(crate) fn is_in(class: Class, width: Width, a: u64) -> bool {
-    match class {
-        Class::Negative => a & sign_bit(width) != 0,
-        Class::Positive => a & sign_bit(width) == 0,
-        Class::Infinity => float(width, a).is_infinite(),
-        Class::Nan => float(width, a).is_nan(),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn to_float(sign: Sign, width: Width, a: u64) -> u64 {
-    match (sign, width) {
-        (Sign::Unsigned, Width::W32) => (a as f32).to_bits().into(),
-        (Sign::Unsigned, Width::W64) => (a as f64).to_bits(),
-        (Sign::Signed, Width::W32) => (a as i64 as f32).to_bits().into(),
-        (Sign::Signed, Width::W64) => (a as i64 as f64).to_bits(),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn from_float(sign: Sign, width: Width, a: u64) -> u64 {
-    match sign {
-        Sign::Unsigned => float(width, a) as u64,
-        Sign::Signed => float(width, a) as i64 as u64,
-    }
-}
-
-#[inline(always)]
-pub(crate) fn resize_float(to: Width, a: u64) -> u64 {
-    float_bits(to, float(to.other(), a))
 }

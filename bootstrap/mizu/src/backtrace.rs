@@ -54,11 +54,6 @@ pub(crate) fn record(site: Site) -> bool {
     })
 }
 
-pub(crate) fn capture(machine: &Shared) -> Backtrace {
-    walk(machine);
-    finish(&machine.lock())
-}
-
 /// Records the site of each activation of `machine`.
 pub(crate) fn walk(machine: &Shared) {
     match machine.engine {

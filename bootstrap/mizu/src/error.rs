@@ -2,6 +2,9 @@
 
 use crate::verify::Violation;
 
+/// The result of building, loading or linking.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a program could not be built, loaded or linked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

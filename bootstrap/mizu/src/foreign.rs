@@ -4,37 +4,29 @@ use std::mem::ManuallyDrop;
 
 use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// A library's unversioned name is often absent, or a linker script, so versions up to this one
 /// are tried too.
 const HIGHEST_VERSION: u32 = 9;
 
-#[derive(Default)]
-pub(crate) struct Libraries {
-    loaded: Vec<(String, ManuallyDrop<Library>)>,
-}
-
-impl Libraries {
-    /// The address of `name` in `library`.
-    pub fn find(&mut self, name: &str, library: &str) -> Result<usize, Error> {
-        let known = self.loaded.iter().position(|(known, _)| known == library);
-        let index = known.unwrap_or(self.loaded.len());
-        if known.is_none() {
-            let handle = open(library).map_err(|error| Error::MissingLibrary {
-                library: library.into(),
-                name: name.into(),
-                reason: std::error::Error::source(&error).unwrap_or(&error).to_string(),
-            })?;
-            self.loaded.push((library.into(), ManuallyDrop::new(handle)));
-        }
-        // SAFETY: the symbol is only taken as an address.
-        let symbol = unsafe { self.loaded[index].1.get::<*mut u8>(name) };
-        symbol.map(|symbol| symbol.into_raw() as usize).map_err(|_| Error::MissingForeign {
-            library: if library.is_empty() { "c" } else { library }.into(),
-            name: name.into(),
-        })
-    }
+/// The address of `name` in `library`, which is given as to [`crate::Program::define_foreign`].
+///
+/// # Safety
+///
+/// Loading the library runs its initialisers, which must be sound.
+pub unsafe fn find_foreign(name: &str, library: &str) -> Result<usize> {
+    let handle = open(library).map(ManuallyDrop::new).map_err(|error| Error::MissingLibrary {
+        library: library.into(),
+        name: name.into(),
+        reason: std::error::Error::source(&error).unwrap_or(&error).to_string(),
+    })?;
+    // SAFETY: the symbol is only taken as an address.
+    let symbol = unsafe { handle.get::<*mut u8>(name) };
+    symbol.map(|symbol| symbol.into_raw() as usize).map_err(|_| Error::MissingForeign {
+        library: if library.is_empty() { "c" } else { library }.into(),
+        name: name.into(),
+    })
 }
 
 fn open(library: &str) -> Result<Library, libloading::Error> {

@@ -6,7 +6,7 @@
 use dynasmrt::{DynasmApi, dynasm};
 
 use crate::fault;
-use crate::interpreter::{self, Routine};
+use crate::interpreter::{self, Callee, Routine};
 use crate::jit::assembler::{Assembler, Memory, R11, RAX, RSP, Register};
 use crate::machine::Shared;
 use crate::{Opcode, Symbol, service};
@@ -47,11 +47,9 @@ impl Gateways {
     }
 }
 
-fn gateway(
-    code: &mut Assembler,
-    machine: *const Shared,
-    handler: extern "C" fn(&Shared, &mut Saved),
-) -> usize {
+type Handler = extern "C" fn(&Shared, &mut Saved);
+
+fn gateway(code: &mut Assembler, machine: *const Shared, handler: Handler) -> usize {
     let start = code.address();
     let slot = |index: usize| Memory::at(RSP, index as i32 * 8).into();
     dynasm!(code; .arch x64; push rbp; mov rbp, rsp; sub rsp, size_of::<Saved>() as i32);
@@ -128,13 +126,16 @@ pub(crate) mod stub {
     }
 }
 
-/// Jumps to native code at any distance.
-pub(crate) fn native_thunk(code: &mut Assembler, function: usize) {
-    dynasm!(code; .arch x64; mov r11, QWORD function as i64; jmp r11);
-}
-
-/// Enters the interpreter at `routine`.
-pub(crate) fn routine_thunk(code: &mut Assembler, routine: *const Routine, gateways: Gateways) {
-    dynasm!(code; .arch x64; mov r11, QWORD routine as i64);
-    code.jump_to(gateways.interpret);
+/// Jumps to native code at any distance, or enters the interpreter.
+pub(crate) fn thunk(code: &mut Assembler, callee: Callee, gateways: Gateways) {
+    match callee {
+        Callee::Native(function) => {
+            dynasm!(code; .arch x64; mov r11, QWORD function as i64; jmp r11)
+        }
+        Callee::Routine(routine) => {
+            dynasm!(code; .arch x64; mov r11, QWORD routine as i64);
+            code.jump_to(gateways.interpret);
+        }
+        Callee::Unlinked => {}
+    }
 }

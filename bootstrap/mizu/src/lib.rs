@@ -41,8 +41,9 @@ mod text;
 mod verify;
 
 pub use backtrace::{Backtrace, Frame};
-pub use error::Error;
+pub use error::{Error, Result};
 pub use fault::{Fault, FaultKind, is_stack_address, set_time_limit, supervise};
+pub use foreign::find_foreign;
 pub use instruction::{Address, Instruction, Signature};
 pub use machine::{Engine, HostFunction, Location, LocationKind, Machine};
 pub use operation::{Operand, Operation, Shape};

@@ -7,16 +7,13 @@ use std::fs::File;
 use std::io::Write;
 
 use crate::arena::{Arena, Region};
-use crate::foreign::Libraries;
 use crate::gateway::{self, Gateways, stub};
 use crate::interpreter::{Callee, Routine};
 use crate::jit::{self, assembler::Assembler};
 use crate::machine::Shared;
 use crate::verify::Survey;
-use crate::{
-    Data, Definition, Engine, Error, Function, HostFunction, Location, LocationKind, Program,
-    Symbol,
-};
+use crate::{Definition, Engine, Error, Function, HostFunction, Location, LocationKind};
+use crate::{Program, Result, Symbol};
 
 const CODE_ALIGNMENT: u32 = 16;
 
@@ -46,15 +43,34 @@ struct Translation {
     lengths: usize,
 }
 
-/// What an engine can learn about an address while it translates.
-pub(crate) enum Resolution {
-    Known(usize),
-    /// The symbol has no address yet. It is looked up whenever the instruction runs, so that
-    /// code which never runs cannot fail.
-    Late,
+/// A verified function for an engine to prepare, and where it learns addresses.
+pub(crate) struct Task<'a> {
+    pub symbol: Symbol,
+    pub function: Function<'a>,
+    pub survey: &'a Survey,
+    pub program: &'a Program,
+    pub layout: &'a mut Layout,
 }
 
-/// Where everything is. The engines use this, and a program, while they translate.
+impl Task<'_> {
+    pub fn stub(&mut self, callee: Symbol) -> Result<usize> {
+        self.layout.stub(self.program, callee)
+    }
+
+    /// An address to build into code. A symbol that has none yet is to be looked up whenever the
+    /// instruction runs, so that code which never runs cannot fail.
+    pub fn resolve(&mut self, symbol: Symbol) -> Option<usize> {
+        match self.layout.link(symbol).home {
+            home if home >= Region::Constants.bounds().start => {
+                Some(self.layout.arena.address(home))
+            }
+            _ if matches!(self.program.definition(symbol), Ok(Definition::Declared)) => None,
+            _ => self.layout.address(self.program, symbol).ok(),
+        }
+    }
+}
+
+/// Where everything is.
 pub(crate) struct Layout {
     pub arena: Arena,
     pub gateways: Gateways,
@@ -62,7 +78,6 @@ pub(crate) struct Layout {
     waiting: Vec<Waiting>,
     /// For each region, the offsets and symbols of the stubs or data in it, in order.
     residents: [Vec<(u32, Symbol)>; 4],
-    libraries: Libraries,
     foreign: Vec<(usize, Symbol)>,
     /// Symbols that were only declared when they got a function's address.
     promised: Vec<Symbol>,
@@ -90,7 +105,7 @@ impl Layout {
 
     /// The stub of `symbol`, which is made on demand. Data gets a new one each time, which
     /// exists only to report that data cannot be called.
-    pub fn stub(&mut self, program: &Program, symbol: Symbol) -> Result<usize, Error> {
+    pub fn stub(&mut self, program: &Program, symbol: Symbol) -> Result<usize> {
         let home = self.link(symbol).home;
         if home != 0 && Region::Stubs.bounds().contains(&home) {
             return Ok(self.arena.address(home));
@@ -111,46 +126,29 @@ impl Layout {
         (entry != 0).then(|| self.arena.address(entry))
     }
 
-    /// An address for an engine to build into code.
-    pub fn resolve(&mut self, program: &Program, symbol: Symbol) -> Resolution {
-        match self.link(symbol).home {
-            home if home >= Region::Constants.bounds().start => {
-                Resolution::Known(self.arena.address(home))
-            }
-            _ => self.resolve_anew(program, symbol),
-        }
-    }
-
-    fn resolve_anew(&mut self, program: &Program, symbol: Symbol) -> Resolution {
-        match program.definition(symbol) {
-            Ok(Definition::Declared) => Resolution::Late,
-            _ => self.address(program, symbol).map_or(Resolution::Late, Resolution::Known),
-        }
-    }
-
     /// The address of `symbol`. Placing data places all the data that it points to.
-    fn address(&mut self, program: &Program, symbol: Symbol) -> Result<usize, Error> {
+    fn address(&mut self, program: &Program, symbol: Symbol) -> Result<usize> {
         let mut placed = Vec::new();
         let address = self.place(program, symbol, &mut placed)?;
         let filled = self.fill(program, &mut placed);
         if filled.is_err() {
             // Half-filled data must not be found again; a later attempt starts afresh.
-            placed.iter().for_each(|&(symbol, _)| self.link(symbol).home = 0);
+            placed.iter().for_each(|&symbol| self.link(symbol).home = 0);
         }
         filled.map(|()| address)
     }
 
     /// The address of `symbol`. Data that is new to the arena is added to `placed`, unfilled.
-    fn place<'p>(
+    fn place(
         &mut self,
-        program: &'p Program,
+        program: &Program,
         symbol: Symbol,
-        placed: &mut Vec<(Symbol, Data<'p>)>,
-    ) -> Result<usize, Error> {
+        placed: &mut Vec<Symbol>,
+    ) -> Result<usize> {
         let data = match program.definition(symbol)? {
             Definition::Data(data) => data,
-            Definition::Foreign { name, library } => return self.foreign(symbol, name, library),
-            Definition::Function(_) | Definition::Host { .. } => return self.stub(program, symbol),
+            Definition::Foreign(name, library) => return self.foreign(symbol, name, library),
+            Definition::Function(_) | Definition::Host(_) => return self.stub(program, symbol),
             Definition::Declared => {
                 self.promised.push(symbol);
                 return self.stub(program, symbol);
@@ -164,18 +162,16 @@ impl Layout {
             home = self.arena.allocate(region, data.size as usize + 1, data.alignment)?;
             self.link(symbol).home = home;
             self.residents[region as usize].push((home, symbol));
-            placed.push((symbol, data));
+            placed.push(symbol);
         }
         Ok(self.arena.address(home))
     }
 
-    fn fill<'p>(
-        &mut self,
-        program: &'p Program,
-        placed: &mut Vec<(Symbol, Data<'p>)>,
-    ) -> Result<(), Error> {
+    fn fill(&mut self, program: &Program, placed: &mut Vec<Symbol>) -> Result<()> {
         let mut done = 0;
-        while let Some(&(symbol, data)) = placed.get(done) {
+        while let Some(&symbol) = placed.get(done)
+            && let Definition::Data(data) = program.definition(symbol)?
+        {
             let home = self.link(symbol).home;
             self.arena.write(home, data.bytes);
             for relocation in data.relocations {
@@ -188,11 +184,12 @@ impl Layout {
         Ok(())
     }
 
-    fn foreign(&mut self, symbol: Symbol, name: &str, library: &str) -> Result<usize, Error> {
+    fn foreign(&mut self, symbol: Symbol, name: &str, library: &str) -> Result<usize> {
         if let Some(&(address, _)) = self.foreign.iter().find(|known| known.1 == symbol) {
             return Ok(address);
         }
-        let address = self.libraries.find(name, library)?;
+        // SAFETY: the program names the library, and whoever runs it vouches for it.
+        let address = unsafe { crate::find_foreign(name, library) }?;
         self.foreign.push((address, symbol));
         Ok(address)
     }
@@ -202,7 +199,7 @@ impl Layout {
         code.reset(self.arena.address(self.arena.next(Region::Code, CODE_ALIGNMENT)));
     }
 
-    fn install(&mut self, code: &Assembler) -> Result<u32, Error> {
+    fn install(&mut self, code: &Assembler) -> Result<u32> {
         let start = self.arena.allocate(Region::Code, code.bytes().len(), CODE_ALIGNMENT)?;
         self.arena.write(start, code.bytes());
         Ok(start)
@@ -229,14 +226,13 @@ impl Layout {
 }
 
 impl Linker {
-    pub fn new(program: Program, engine: Engine) -> Result<Linker, Error> {
+    pub fn new(program: Program, engine: Engine) -> Result<Linker> {
         let layout = Layout {
             arena: Arena::new()?,
             gateways: Gateways::default(),
             links: vec![Link::default(); program.symbol_count() as usize],
             waiting: Vec::new(),
             residents: Default::default(),
-            libraries: Libraries::default(),
             foreign: Vec::new(),
             promised: Vec::new(),
         };
@@ -259,7 +255,7 @@ impl Linker {
     }
 
     /// Installs the gateways, which lead back to `machine`.
-    pub fn open_gateways(&mut self, machine: *const Shared) -> Result<(), Error> {
+    pub fn open_gateways(&mut self, machine: *const Shared) -> Result<()> {
         self.layout.begin(&mut self.scratch.code);
         self.layout.gateways = Gateways::assemble(&mut self.scratch.code, machine);
         self.layout.install(&self.scratch.code).map(drop)
@@ -275,64 +271,62 @@ impl Linker {
         result
     }
 
-    pub fn address(&mut self, symbol: Symbol) -> Result<usize, Error> {
+    pub fn address(&mut self, symbol: Symbol) -> Result<usize> {
         self.layout.address(&self.program, symbol)
     }
 
     /// The code that a call of `symbol` goes to, translating it if need be.
-    pub fn entry(&mut self, symbol: Symbol) -> Result<usize, Error> {
-        let definition = self.program.definition(symbol)?;
-        if let Some(entry) = self.layout.linked_entry(symbol) {
+    pub fn entry(&mut self, symbol: Symbol) -> Result<usize> {
+        let Linker { program, layout, survey, scratch, .. } = self;
+        let definition = program.definition(symbol)?;
+        if let Some(entry) = layout.linked_entry(symbol) {
             return Ok(entry);
         }
-        let native = match definition {
-            Definition::Declared => return Err(Error::Undefined(self.program.name(symbol).into())),
-            Definition::Data(_) => {
-                return Err(Error::NotCallable(self.program.name(symbol).into()));
-            }
-            Definition::Function(_) => None,
-            Definition::Foreign { .. } => Some(self.address(symbol)?),
-            Definition::Host { name } => {
+        let name = || program.name(symbol);
+        layout.begin(&mut scratch.code);
+        let callee = match definition {
+            Definition::Declared => return Err(Error::Undefined(name().into())),
+            Definition::Data(_) => return Err(Error::NotCallable(name().into())),
+            Definition::Foreign(..) => Callee::Native(layout.address(program, symbol)?),
+            Definition::Host(name) => {
                 let host = self.hosts.iter().rfind(|host| host.0 == name);
-                Some(host.ok_or_else(|| Error::MissingHost(name.into()))?.1 as usize)
+                Callee::Native(host.ok_or_else(|| Error::MissingHost(name.into()))?.1 as usize)
+            }
+            Definition::Function(function) => {
+                // It is checked again, because it may come from a file.
+                survey.verify(&function, program.symbol_count(), name)?;
+                let mut task = Task { symbol, function, survey, program, layout };
+                if self.engine == Engine::Jit {
+                    jit::translate(task, scratch)?;
+                    Callee::Unlinked
+                } else {
+                    Callee::Routine(
+                        &**self.routines.push_mut(Box::new(Routine::decode(&mut task)?)),
+                    )
+                }
             }
         };
-        let stub = (self.layout.stub(&self.program, symbol)? - self.layout.arena.address(0)) as u32;
-        self.layout.begin(&mut self.scratch.code);
-        let (entry, callee) = match (native, self.engine) {
-            (Some(function), _) => {
-                gateway::native_thunk(&mut self.scratch.code, function);
-                (self.layout.install(&self.scratch.code)?, Callee::Native(function))
-            }
-            (None, Engine::Interpreter) => self.decode(symbol)?,
-            (None, Engine::Jit) => (self.translate(symbol)?, Callee::Unlinked),
-        };
+        gateway::thunk(&mut scratch.code, callee, layout.gateways);
+        let stub = (layout.stub(program, symbol)? - layout.arena.address(0)) as u32;
+        let entry = layout.install(&scratch.code)?;
+        if let Callee::Unlinked = callee {
+            self.record_translation(symbol, entry);
+        }
         self.layout.arena.publish(stub + stub::CALLEE, callee.encode());
         self.layout.redirect(symbol, stub, entry);
         Ok(self.layout.arena.address(entry))
     }
 
     /// Links the symbol whose stub is at `address`.
-    pub fn link_stub(&mut self, address: usize) -> Result<(), Error> {
+    pub fn link_stub(&mut self, address: usize) -> Result<()> {
         let symbol = self.locate(address).map_or(Symbol(0), |location| location.symbol);
         self.entry(symbol).map(drop)
     }
 
-    fn decode(&mut self, symbol: Symbol) -> Result<(u32, Callee), Error> {
-        let Linker { program, layout, survey, scratch, .. } = self;
-        let function = verified(program, symbol, survey)?;
-        let routine = Box::new(Routine::decode(symbol, &function, survey, program, layout)?);
-        self.routines.push(routine);
-        let routine = &raw const *self.routines[self.routines.len() - 1];
-        gateway::routine_thunk(&mut scratch.code, routine, layout.gateways);
-        Ok((layout.install(&scratch.code)?, Callee::Routine(routine)))
-    }
-
-    fn translate(&mut self, symbol: Symbol) -> Result<u32, Error> {
-        let Linker { program, layout, survey, scratch, .. } = self;
-        let function = verified(program, symbol, survey)?;
-        jit::translate(symbol, &function, survey, program, layout, scratch)?;
-        let (start, size) = (layout.install(&scratch.code)?, scratch.code.bytes().len() as u32);
+    /// Keeps what is needed later of the code at `start`, which the JIT has just made.
+    fn record_translation(&mut self, symbol: Symbol, start: u32) {
+        let Linker { program, layout, scratch, .. } = self;
+        let size = scratch.code.here();
         for &(offset, callee) in &scratch.unlinked_calls {
             let index = layout.waiting.len() as u32 + 1;
             let previous = std::mem::replace(&mut layout.link(callee).waiting, index);
@@ -345,7 +339,6 @@ impl Linker {
             // The map is only an aid to profiling, and no reason to stop the program.
             _ = map.write_all(format!("{address:x} {size:x} {name}\n").as_bytes());
         }
-        Ok(start)
     }
 
     /// The function and the index of the instruction that the machine code at `address` is from.
@@ -376,17 +369,4 @@ impl Linker {
             Location { symbol, kind, start: self.layout.arena.address(start), size: size as usize };
         (offset - start <= size).then_some(location)
     }
-}
-
-/// The definition of the function `symbol`, checked here because it may come from a file.
-fn verified<'p>(
-    program: &'p Program,
-    symbol: Symbol,
-    survey: &mut Survey,
-) -> Result<Function<'p>, Error> {
-    let Definition::Function(function) = program.definition(symbol)? else {
-        return Err(Error::NotCallable(program.name(symbol).into()));
-    };
-    survey.verify(&function, program.symbol_count(), || program.name(symbol))?;
-    Ok(function)
 }

@@ -82,12 +82,8 @@ impl Machine {
     pub fn new(program: Program, engine: Engine) -> Result<Machine, Error> {
         let linker = Linker::new(program, engine)?;
         let base = linker.layout.arena.address(0);
-        let shared = Arc::new(Shared {
-            engine,
-            base,
-            linker: Mutex::new(linker),
-            unwinding: Mutex::new(()),
-        });
+        let (linker, unwinding) = (Mutex::new(linker), Mutex::new(()));
+        let shared = Arc::new(Shared { engine, base, linker, unwinding });
         shared.lock().open_gateways(Arc::as_ptr(&shared))?;
         Ok(Machine(shared))
     }
@@ -136,6 +132,7 @@ impl Machine {
 
     /// This machine's functions that are active on this thread.
     pub fn backtrace(&self) -> Backtrace {
-        backtrace::capture(&self.0)
+        backtrace::walk(&self.0);
+        backtrace::finish(&self.0.lock())
     }
 }

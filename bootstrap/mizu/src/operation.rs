@@ -6,24 +6,13 @@
 /// How many bits of its operands an instruction reads. For floats, f32 or f64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
-    W32,
-    W64,
+    W32 = 32,
+    W64 = 64,
 }
 
 impl Width {
-    /// The width in bits.
-    pub const fn bits(self) -> u32 {
-        match self {
-            Width::W32 => 32,
-            Width::W64 => 64,
-        }
-    }
-
-    pub(crate) const fn other(self) -> Width {
-        match self {
-            Width::W32 => Width::W64,
-            Width::W64 => Width::W32,
-        }
+    pub(crate) fn other(self) -> Width {
+        if self == Width::W32 { Width::W64 } else { Width::W32 }
     }
 }
 
@@ -46,6 +35,18 @@ pub enum Access {
     I32,
     F32,
     F64,
+}
+
+impl Access {
+    /// The size in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Access::U8 | Access::I8 => 1,
+            Access::U16 | Access::I16 => 2,
+            Access::U32 | Access::I32 | Access::F32 => 4,
+            Access::U64 | Access::F64 => 8,
+        }
+    }
 }
 
 /// An integer operator. Results wrap, and shift counts are taken modulo the width. Division by
@@ -188,9 +189,8 @@ pub enum Operation {
     Unreachable,
 
     Halt,
-    DebugPrint {
-        binary: bool,
-    },
+    DebugPrint,
+    DebugPrintBinary,
     Allocate,
     Free,
     CopyMemory,
@@ -233,8 +233,9 @@ pub enum Operand {
     Results,
 }
 
+/// Declares each shape, with its operands and the operations that have it.
 macro_rules! declare_shapes {
-    ($($shape:ident $name:literal [$($operand:ident),*];)*) => {
+    ($($shape:ident [$($operand:ident),*] $operations:pat,)*) => {
         /// The list of operands that an instruction takes. Fields that it leaves out are zero.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u8)]
@@ -248,9 +249,7 @@ macro_rules! declare_shapes {
 
             /// The shape's name in snake case.
             pub const fn name(self) -> &'static str {
-                match self {
-                    $(Shape::$shape => $name,)*
-                }
+                pastey::paste!([$(stringify!([<$shape:snake>])),*])[self as usize]
             }
 
             /// The operands, in the order of assembly text.
@@ -260,74 +259,51 @@ macro_rules! declare_shapes {
                 }
             }
         }
+
+        impl Operation {
+            /// Which fields an instruction with this operation uses.
+            pub const fn shape(self) -> Shape {
+                use Operation::*;
+                match self {
+                    $($operations => Shape::$shape,)*
+                }
+            }
+        }
     };
 }
 
 declare_shapes! {
-    Bare "bare" [];
-    Source "source" [A];
-    Sources "sources" [A, B];
-    Amount "amount" [Immediate];
-    Immediate "immediate" [Out, Immediate];
-    Constant "constant" [Out, Constant];
-    Unary "unary" [Out, A];
-    Binary "binary" [Out, A, BPlusImmediate];
-    FloatBinary "float_binary" [Out, A, B];
-    Select "select" [Out, A, B, C];
-    Load "load" [Out, Address];
-    Store "store" [Stored, Address];
-    Jump "jump" [Target];
-    JumpRelative "jump_relative" [Offset];
-    Branch "branch" [A, BPlusImmediate, Target];
-    FloatBranch "float_branch" [A, B, Target];
-    BranchRelative "branch_relative" [A, Offset];
-    Table "table" [A, Immediate];
-    Call "call" [Symbol, Arguments, Results];
-    CallRegister "call_register" [A, Arguments, Results];
-    Return "return" [Results];
-    Free "free" [AWritten, B];
-    Copy "copy" [OutRead, A, B];
+    Bare [] Halt | Unreachable,
+    Source [A] DebugPrint | DebugPrintBinary | StackPush | StackPop,
+    Sources [A, B] StackStore(_),
+    Amount [Immediate] StackPushImmediate | StackPopImmediate,
+    Immediate [Out, Immediate] LoadImmediate | LoadUpperImmediate,
+    Constant [Out, Constant] LoadConstant,
+    Unary [Out, A] Move | Extend(_) | Unary(..) | StackLoad(_) | PointerToStack | Allocate
+        | FloatUnary(..) | FloatTest(..) | ToFloat(..) | FromFloat(..) | ResizeFloat(_),
+    Binary [Out, A, BPlusImmediate] Binary(..) | SetIf(..),
+    FloatBinary [Out, A, B] FloatBinary(..) | FloatSetIf(..),
+    Select [Out, A, B, C] Select(_),
+    Load [Out, Address] Load(_) | LoadAddress,
+    Store [Stored, Address] Store(_),
+    Jump [Target] Jump | TableEntry,
+    JumpRelative [Offset] JumpRelative,
+    Branch [A, BPlusImmediate, Target] Branch(..),
+    FloatBranch [A, B, Target] FloatBranch(..),
+    BranchRelative [A, Offset] BranchRelative,
+    Table [A, Immediate] JumpTable,
+    Call [Symbol, Arguments, Results] Call | TailCall,
+    CallRegister [A, Arguments, Results] CallRegister | TailCallRegister,
+    Return [Results] Return,
+    Free [AWritten, B] Free,
+    Copy [OutRead, A, B] CopyMemory,
 }
 
 impl Operation {
-    /// Which fields an instruction with this operation uses.
-    pub const fn shape(self) -> Shape {
-        use Operation::*;
-        match self {
-            Halt | Unreachable => Shape::Bare,
-            DebugPrint { .. } | StackPush | StackPop => Shape::Source,
-            StackStore(_) => Shape::Sources,
-            StackPushImmediate | StackPopImmediate => Shape::Amount,
-            LoadImmediate | LoadUpperImmediate => Shape::Immediate,
-            LoadConstant => Shape::Constant,
-            Move | Extend(_) | Unary(..) | StackLoad(_) | PointerToStack | Allocate => Shape::Unary,
-            FloatUnary(..) | FloatTest(..) => Shape::Unary,
-            ToFloat(..) | FromFloat(..) | ResizeFloat(_) => Shape::Unary,
-            Binary(..) | SetIf(..) => Shape::Binary,
-            FloatBinary(..) | FloatSetIf(..) => Shape::FloatBinary,
-            Select(_) => Shape::Select,
-            Load(_) | LoadAddress => Shape::Load,
-            Store(_) => Shape::Store,
-            Jump | TableEntry => Shape::Jump,
-            JumpRelative => Shape::JumpRelative,
-            Branch(..) => Shape::Branch,
-            FloatBranch(..) => Shape::FloatBranch,
-            BranchRelative => Shape::BranchRelative,
-            JumpTable => Shape::Table,
-            Call | TailCall => Shape::Call,
-            CallRegister | TailCallRegister => Shape::CallRegister,
-            Return => Shape::Return,
-            Free => Shape::Free,
-            CopyMemory => Shape::Copy,
-        }
-    }
-
     /// Whether execution never goes on to the next instruction.
     pub const fn ends_flow(self) -> bool {
         use Operation::*;
-        matches!(
-            self,
-            Jump | JumpRelative | TailCall | TailCallRegister | Return | Unreachable | Halt
-        )
+        let leaves = matches!(self, TailCall | TailCallRegister | Return | Unreachable | Halt);
+        leaves || matches!(self, Jump | JumpRelative)
     }
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use bytemuck::{Pod, Zeroable};
 
 use crate::verify::Survey;
-use crate::{Error, Instruction};
+use crate::{Error, Instruction, Result};
 
 /// The largest alignment of data, in bytes.
 pub const MAX_ALIGNMENT: u32 = 4096;
@@ -74,15 +74,10 @@ pub enum Definition<'a> {
     Declared,
     Function(Function<'a>),
     Data(Data<'a>),
-    /// The function that the embedder registers under `name`.
-    Host {
-        name: &'a str,
-    },
-    /// A function or variable of a shared library.
-    Foreign {
-        name: &'a str,
-        library: &'a str,
-    },
+    /// The function that the embedder registers under this name.
+    Host(&'a str),
+    /// A function or variable of a shared library: its name, and the library's.
+    Foreign(&'a str, &'a str),
 }
 
 /// A run of items in a [`Pool`].
@@ -135,7 +130,7 @@ impl<T: Pod> Pool<T> {
         self.loaded.len() + self.added.len()
     }
 
-    fn get(&self, extent: Extent) -> Result<&[T], Error> {
+    fn get(&self, extent: Extent) -> Result<&[T]> {
         let (first, count) = (extent.first as usize, extent.count as usize);
         let items = match first.checked_sub(self.loaded.len()) {
             Some(first) => self.added.get(first..first + count),
@@ -151,7 +146,7 @@ impl<T: Pod> Pool<T> {
         }
     }
 
-    fn append(&mut self, items: &[T]) -> Result<Extent, Error> {
+    fn append(&mut self, items: &[T]) -> Result<Extent> {
         let first = self.len();
         u32::try_from(first + items.len()).map_err(|_| Error::OutOfSpace("definitions"))?;
         self.added.extend_from_slice(items);
@@ -197,7 +192,7 @@ impl Program {
     }
 
     /// Verifies `function` and makes it the definition of `symbol`.
-    pub fn define_function(&mut self, symbol: Symbol, function: Function) -> Result<(), Error> {
+    pub fn define_function(&mut self, symbol: Symbol, function: Function) -> Result<()> {
         let record = self.undefined(symbol)?;
         let (count, bytes) = (self.symbol_count(), &self.bytes);
         self.survey.verify(&function, count, || text(bytes, record.name).unwrap_or_default())?;
@@ -206,12 +201,11 @@ impl Program {
         }
         let (body, detail) = (self.code.append(function.code)?, self.lines.append(function.lines)?);
         let size = function.frame_size;
-        self.set(symbol, Record { kind: kind::FUNCTION, body, detail, size, ..record });
-        Ok(())
+        self.set(symbol, Record { kind: kind::FUNCTION, body, detail, size, ..record })
     }
 
     /// Makes `data` the definition of `symbol`.
-    pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<(), Error> {
+    pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<()> {
         let record = self.undefined(symbol)?;
         if record.kind == kind::CALLABLE {
             return Err(Error::AlreadyAddressed(self.name(symbol).into()));
@@ -222,31 +216,23 @@ impl Program {
         let body = self.bytes.append(&data.bytes[..used])?;
         let detail = self.relocations.append(data.relocations)?;
         let Data { size, alignment, .. } = data;
-        self.set(symbol, Record { kind, body, detail, size, alignment, ..record });
-        Ok(())
+        self.set(symbol, Record { kind, body, detail, size, alignment, ..record })
     }
 
     /// Binds `symbol` to the host function that the machine knows as `name`.
-    pub fn define_host(&mut self, symbol: Symbol, name: &str) -> Result<(), Error> {
+    pub fn define_host(&mut self, symbol: Symbol, name: &str) -> Result<()> {
         let record = self.undefined(symbol)?;
         let body = self.bytes.append(name.as_bytes())?;
-        self.set(symbol, Record { kind: kind::HOST, body, ..record });
-        Ok(())
+        self.set(symbol, Record { kind: kind::HOST, body, ..record })
     }
 
     /// Binds `symbol` to `name` in a shared library: a short name such as `m`, a file name or a
     /// path, or the empty string for the C library.
-    pub fn define_foreign(
-        &mut self,
-        symbol: Symbol,
-        name: &str,
-        library: &str,
-    ) -> Result<(), Error> {
+    pub fn define_foreign(&mut self, symbol: Symbol, name: &str, library: &str) -> Result<()> {
         let record = self.undefined(symbol)?;
         let body = self.bytes.append(name.as_bytes())?;
         let detail = self.bytes.append(library.as_bytes())?;
-        self.set(symbol, Record { kind: kind::FOREIGN, body, detail, ..record });
-        Ok(())
+        self.set(symbol, Record { kind: kind::FOREIGN, body, detail, ..record })
     }
 
     /// Every symbol, in order of declaration.
@@ -260,7 +246,7 @@ impl Program {
     }
 
     /// What `symbol` stands for.
-    pub fn definition(&self, symbol: Symbol) -> Result<Definition<'_>, Error> {
+    pub fn definition(&self, symbol: Symbol) -> Result<Definition<'_>> {
         let Record { kind, body, detail, size, alignment, .. } = *self.record(symbol)?;
         Ok(match kind {
             kind::DECLARED | kind::CALLABLE => Definition::Declared,
@@ -276,11 +262,10 @@ impl Program {
                 writable: kind == kind::VARIABLE,
                 relocations: self.relocations.get(detail)?,
             }),
-            kind::HOST => Definition::Host { name: text(&self.bytes, body)? },
-            kind::FOREIGN => Definition::Foreign {
-                name: text(&self.bytes, body)?,
-                library: text(&self.bytes, detail)?,
-            },
+            kind::HOST => Definition::Host(text(&self.bytes, body)?),
+            kind::FOREIGN => {
+                Definition::Foreign(text(&self.bytes, body)?, text(&self.bytes, detail)?)
+            }
             _ => return Err(Error::Malformed("a symbol is of an unknown kind")),
         })
     }
@@ -305,7 +290,7 @@ impl Program {
         self.symbols.get_mut(symbol.0 as usize).kind = kind::CALLABLE;
     }
 
-    pub(crate) fn check_data(&self, symbol: Symbol, data: &Data) -> Result<(), Error> {
+    pub(crate) fn check_data(&self, symbol: Symbol, data: &Data) -> Result<()> {
         let is_inside = |at: &Relocation| u64::from(at.offset) + 8 <= u64::from(data.size);
         if data.bytes.len() > data.size as usize {
             Err(self.invalid(symbol, "it has more bytes than its size"))
@@ -318,14 +303,14 @@ impl Program {
         }
     }
 
-    fn record(&self, symbol: Symbol) -> Result<&Record, Error> {
+    fn record(&self, symbol: Symbol) -> Result<&Record> {
         match self.symbols.get(Extent { first: symbol.0, count: 1 }) {
             Ok([record]) if symbol.0 != 0 => Ok(record),
             _ => Err(Error::UnknownSymbol(symbol.0)),
         }
     }
 
-    fn undefined(&self, symbol: Symbol) -> Result<Record, Error> {
+    fn undefined(&self, symbol: Symbol) -> Result<Record> {
         let record = *self.record(symbol)?;
         match record.kind {
             kind::DECLARED | kind::CALLABLE => Ok(record),
@@ -333,8 +318,9 @@ impl Program {
         }
     }
 
-    fn set(&mut self, symbol: Symbol, record: Record) {
+    fn set(&mut self, symbol: Symbol, record: Record) -> Result<()> {
         *self.symbols.get_mut(symbol.0 as usize) = record;
+        Ok(())
     }
 
     fn invalid(&self, symbol: Symbol, reason: &'static str) -> Error {
@@ -342,6 +328,6 @@ impl Program {
     }
 }
 
-fn text(bytes: &Pool<u8>, extent: Extent) -> Result<&str, Error> {
+fn text(bytes: &Pool<u8>, extent: Extent) -> Result<&str> {
     str::from_utf8(bytes.get(extent)?).map_err(|_| Error::Malformed("a name is not UTF-8"))
 }

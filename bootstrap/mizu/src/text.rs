@@ -72,8 +72,8 @@ impl Display for Program {
                 Ok(Definition::Declared) => writeln!(f, "declared"),
                 Ok(Definition::Function(function)) => write_function(f, self, &function),
                 Ok(Definition::Data(data)) => write_data(f, &data),
-                Ok(Definition::Host { name }) => writeln!(f, "host {name:?}"),
-                Ok(Definition::Foreign { name, library }) => {
+                Ok(Definition::Host(name)) => writeln!(f, "host {name:?}"),
+                Ok(Definition::Foreign(name, library)) => {
                     writeln!(f, "foreign {name:?}, library {library:?}")
                 }
                 Err(error) => writeln!(f, "declared // {error}"),

@@ -5,7 +5,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::operation::{Operand, Operation, Shape};
+use crate::operation::Operation::{DebugPrint, DebugPrintBinary};
+use crate::operation::{Operand, Shape};
 use crate::register::{self, ARGUMENTS, FLOAT_ARGUMENTS, INCOMING, ZERO};
 use crate::{Error, Function, Instruction, Opcode};
 
@@ -259,7 +260,7 @@ impl Verifier<'_> {
             Shape::Call | Shape::CallRegister | Shape::Return => self.check_signature(instruction),
             Shape::Free => require(a < INCOMING, Violation::ReadOnlyRegister),
             Shape::Source | Shape::Amount => {
-                self.survey.moves_frame |= !matches!(operation, Operation::DebugPrint { .. });
+                self.survey.moves_frame |= !matches!(operation, DebugPrint | DebugPrintBinary);
                 require(immediate >= 0, Violation::NegativeAmount)
             }
             _ => Ok(()),

@@ -3,6 +3,7 @@
 use doir_ecs::Store;
 
 use crate::draft::{Drafts, Id};
+use crate::grammar::State;
 use crate::mistake::Mistake;
 use crate::{Form, Layer, Node, Source, Span, Syntax};
 
@@ -10,13 +11,8 @@ use crate::{Form, Layer, Node, Source, Span, Syntax};
 /// of members make a tree tall with no nesting in its text.
 pub(crate) const MAX_HEIGHT: usize = 4000;
 
-pub(crate) fn commit(
-    layer: Layer,
-    store: &mut Store,
-    drafts: &Drafts,
-    root: Id,
-    source: Source,
-) -> Result<Syntax, Mistake> {
+pub(crate) fn commit(state: &mut State, root: Id) -> Result<Syntax, Mistake> {
+    let State { layer, ref mut store, ref drafts, source, .. } = *state;
     Commit { layer, store, drafts, pending: Vec::new() }.copy(root, source, 0).map_err(|id| {
         let message = format!("this expression is more than {MAX_HEIGHT} operations deep");
         Mistake::new(drafts[id].bytes(), message).help("give some of its parts names")
@@ -67,7 +63,7 @@ impl Commit<'_> {
         let span = Span { source, start: draft.start, end: draft.end };
         let syntax = self.layer.add_node(self.store, node, span);
         if let Some(documentation) = draft.documentation.get() {
-            self.layer.set_documentation(self.store, syntax, documentation);
+            self.layer.documentation.set(self.store, syntax.0, documentation);
         }
         Ok(syntax)
     }

@@ -94,59 +94,32 @@ macro_rules! schema {
 
         /// The text of the DOIR module `bootstrap/syntax`.
         pub fn module_text() -> String {
-            let mut module = $crate::declare::Module::default();
-            $(module.id($id_doc, stringify!($id));)*
-            $(module.enumeration($enum_doc, stringify!($enum), &["none", $($variant_name,)*]);)*
-            $(module.record($record_doc, stringify!($record), &[
-                $((stringify!($field), stringify!($field_type)),)*
-            ]);)*
-            module.builtin_names();
-            module.flags();
-            module.text
+            let mut text = String::new();
+            $(text += &format!("///{}\nexport {} := distinct(u32)\n", $id_doc, stringify!($id));)*
+            $(
+                let (name, variants) = (stringify!($enum), ["none", $($variant_name,)*].join(", "));
+                text += &format!("///{}\nexport {name} := enum(u8) {{ {variants} }}\n", $enum_doc);
+            )*
+            $(
+                let name = stringify!($record);
+                text += &format!("///{}\nexport {name} : type = {{\n", $record_doc);
+                $(
+                    let field = stringify!($field).trim_start_matches("r#");
+                    text += &format!("    {field} : {}\n", stringify!($field_type));
+                )*
+                text += "}\n";
+            )*
+            let names: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
+            text += "/// The name of each `Builtin`.\n";
+            text += &format!("export builtin_names : [{}]str = {names:?}\n", names.len());
+            text += "/// The bits of `Node.flags`.\nexport flag : namespace = {\n";
+            for (name, bit) in flag::ALL {
+                // The quotes are for `deduced`, which is a reserved word.
+                text += &format!("    export %\"{}\" : u16 = {bit}\n", name.to_lowercase());
+            }
+            text + "}\n"
         }
     };
 }
 
 pub(crate) use schema;
-
-use crate::{Builtin, flag};
-
-/// The DOIR side of the schema, as it is being written.
-#[derive(Default)]
-pub(crate) struct Module {
-    pub text: String,
-}
-
-impl Module {
-    pub fn id(&mut self, documentation: &str, name: &str) {
-        self.text += &format!("///{documentation}\nexport {name} := distinct(u32)\n");
-    }
-
-    pub fn enumeration(&mut self, documentation: &str, name: &str, variants: &[&str]) {
-        let variants = variants.join(", ");
-        self.text += &format!("///{documentation}\nexport {name} := enum(u8) {{ {variants} }}\n");
-    }
-
-    pub fn record(&mut self, documentation: &str, name: &str, fields: &[(&str, &str)]) {
-        self.text += &format!("///{documentation}\nexport {name} : type = {{\n");
-        for (field, field_type) in fields {
-            self.text += &format!("    {} : {field_type}\n", field.trim_start_matches("r#"));
-        }
-        self.text += "}\n";
-    }
-
-    pub fn builtin_names(&mut self) {
-        let names: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
-        self.text += "/// The name of each `Builtin`.\n";
-        self.text += &format!("export builtin_names : [{}]str = {names:?}\n", names.len());
-    }
-
-    pub fn flags(&mut self) {
-        self.text += "/// The bits of `Node.flags`.\nexport flag : namespace = {\n";
-        for (name, bit) in flag::ALL {
-            // The quotes are for `deduced`, which is a reserved word.
-            self.text += &format!("    export %\"{}\" : u16 = {bit}\n", name.to_lowercase());
-        }
-        self.text += "}\n";
-    }
-}

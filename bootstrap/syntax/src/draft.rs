@@ -7,6 +7,9 @@ use std::ops::{Index, IndexMut, Range};
 
 use crate::{Builtin, Extent, Form, Name, Source};
 
+/// A run of the text.
+pub(crate) type Bytes = Range<u32>;
+
 /// A draft's place in [`Drafts`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Id(u32);
@@ -43,7 +46,7 @@ pub(crate) struct Draft {
 
 impl Draft {
     #[inline]
-    pub fn new(form: Form, bytes: Range<u32>) -> Draft {
+    pub fn new(form: Form, bytes: Bytes) -> Draft {
         Draft { form, start: bytes.start, end: bytes.end, ..Draft::default() }
     }
 
@@ -52,7 +55,7 @@ impl Draft {
         Draft { operands, ..self }
     }
 
-    pub fn bytes(&self) -> Range<u32> {
+    pub fn bytes(&self) -> Bytes {
         self.start..self.end
     }
 
@@ -88,7 +91,7 @@ impl Drafts {
     }
 
     /// A call of a builtin.
-    pub fn call(&mut self, builtin: Builtin, operands: &[Id], bytes: Range<u32>) -> Id {
+    pub fn call(&mut self, builtin: Builtin, operands: &[Id], bytes: Bytes) -> Id {
         self.add_with(Draft { builtin, ..Draft::new(Form::Call, bytes) }, operands)
     }
 

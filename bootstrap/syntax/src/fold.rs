@@ -89,15 +89,11 @@ impl Registers {
             Form::Call | Form::Block => Effect::Writes,
             Form::Reference if self.variables.contains(&draft.name) => Effect::Reads,
             Form::Member if !draft.value.is_null() => {
-                let mut base = draft;
-                while base.form == Form::Member {
-                    base = &drafts[base.value];
+                let mut base = value;
+                while drafts[base].form == Form::Member {
+                    base = drafts[base].value;
                 }
-                if matches!(base.form, Form::Call | Form::Block) {
-                    Effect::Writes
-                } else {
-                    Effect::Reads
-                }
+                self.effect(drafts, base).max(Effect::Reads)
             }
             _ => Effect::Nothing,
         }

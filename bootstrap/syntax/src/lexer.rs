@@ -122,10 +122,8 @@ fn number_length(text: &[u8]) -> usize {
 
 /// A token whose opening quote is `offset` bytes into it. If unclosed, it takes its line.
 fn quoted(kind: Kind, text: &[u8], offset: usize) -> (Kind, usize) {
-    match quoted_length(&text[offset..]) {
-        Some(length) => (kind, offset + length),
-        None => (Kind::Invalid, line_length(text)),
-    }
+    let length = quoted_length(&text[offset..]);
+    length.map_or_else(|| (Kind::Invalid, line_length(text)), |length| (kind, offset + length))
 }
 
 /// The length of the quoted text at the start of `text`, if it is closed on the same line.

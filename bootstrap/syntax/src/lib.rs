@@ -8,7 +8,9 @@
 //! let layer = doir_syntax::Layer::register(&mut store)?;
 //! let source = layer.add_source(&mut store, b"sum.doir", b"sum := 1 + 2", false);
 //! let root = layer.parse(&mut store, source).expect("the text is well formed");
-//! assert_eq!(layer.tree(&store).dump(root), "(namespace (sum: _ (add 1 2)))");
+//! let tree = layer.tree(&store);
+//! let sum = tree.node(tree.operands(root)[0]);
+//! assert_eq!(tree.node(sum.value).builtin, doir_syntax::Builtin::Add);
 //! # Ok::<(), doir_ecs::Error>(())
 //! ```
 

@@ -1,6 +1,6 @@
 //! From a span's bytes to its file, line and column.
 
-use crate::{Name, SourceFile, Span, Tree};
+use crate::{Name, Span, Tree};
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -21,11 +21,7 @@ impl Tree<'_> {
         if file.host != span.source {
             return Position { file: file.path, line: file.line, column: file.column };
         }
-        self.position_in(&file, span.start)
-    }
-
-    fn position_in(&self, file: &SourceFile, offset: u32) -> Position {
-        let starts = self.line_starts(file);
+        let (starts, offset) = (self.line_starts(&file), span.start);
         let line = starts.partition_point(|&start| start <= offset).max(1);
         let Some(&start) = starts.get(line - 1) else { return Position::default() };
         let before = self.bytes(file.text).get(start as usize..offset as usize).unwrap_or_default();

@@ -135,21 +135,6 @@ pub(crate) enum Precedence {
     Product,
 }
 
-impl Precedence {
-    pub const ALL: [Self; 10] = [
-        Self::Range,
-        Self::Or,
-        Self::And,
-        Self::Comparison,
-        Self::BitwiseOr,
-        Self::BitwiseXor,
-        Self::BitwiseAnd,
-        Self::Shift,
-        Self::Sum,
-        Self::Product,
-    ];
-}
-
 impl Kind {
     /// Whether this is a reserved word.
     pub fn is_reserved(self) -> bool {

@@ -3,7 +3,7 @@
 use bytemuck::checked;
 use doir_ecs::{Dense, Index, Pool, Sparse, Store};
 
-use crate::{Extent, Form, Name, Node, Source, SourceFile, Span, Syntax};
+use crate::{Extent, Name, Node, Source, SourceFile, Span, Syntax};
 
 /// A record as the store holds it. Enums and booleans are checked when they are read.
 type Words<const COUNT: usize> = [u32; COUNT];
@@ -19,7 +19,7 @@ pub struct Layer {
     spans: Dense<SpanWords>,
     texts: Dense<ExtentWords>,
     sources: Sparse<SourceWords>,
-    documentation: Sparse<Name>,
+    pub(crate) documentation: Sparse<Name>,
     bytes: Pool<u8>,
     operands: Pool<Syntax>,
     lines: Pool<u32>,
@@ -51,7 +51,7 @@ impl Layer {
     /// The one name that has this text.
     pub fn intern(&self, store: &mut Store, text: &[u8]) -> Name {
         let fresh = store.next_entity();
-        let name = self.names.get_or_insert(store, text, fresh);
+        let name = *self.names.entry(store, text, fresh);
         if name == fresh {
             store.create();
             let extent = self.add_text(store, text);
@@ -78,17 +78,11 @@ impl Layer {
         source
     }
 
-    /// Adds an entity that only marks a position.
-    pub fn add_position(&self, store: &mut Store, span: Span) -> Syntax {
+    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span) -> Syntax {
         let syntax = store.create();
+        self.nodes.set(store, syntax, checked::cast(node));
         self.spans.set(store, syntax, checked::cast(span));
         Syntax(syntax)
-    }
-
-    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span) -> Syntax {
-        let syntax = self.add_position(store, span);
-        self.nodes.set(store, syntax.0, checked::cast(node));
-        syntax
     }
 
     pub(crate) fn add_operands(&self, store: &mut Store, operands: &[Syntax]) -> Extent {
@@ -102,14 +96,10 @@ impl Layer {
         self.sources.set(store, source.0, checked::cast(file));
     }
 
-    pub(crate) fn set_documentation(&self, store: &mut Store, statement: Syntax, text: Name) {
-        self.documentation.set(store, statement.0, text);
-    }
-
     /// The NUL after a text lets a string literal convert to `*u8`.
     fn add_text(&self, store: &mut Store, text: &[u8]) -> Extent {
         let first = self.bytes.extend(store, text);
-        self.bytes.push(store, 0);
+        self.bytes.extend(store, &[0]);
         Extent { first, count: text.len() as u32 }
     }
 }
@@ -169,12 +159,6 @@ impl<'store> Tree<'store> {
         self.layer.sources.get(self.store, source.0).map(checked::cast).unwrap_or_default()
     }
 
-    /// Every file that has been added, in order. Stated places are left out.
-    pub fn files(&self) -> impl Iterator<Item = Source> {
-        let sources = self.layer.sources.entities(self.store).iter().map(|&entity| Source(entity));
-        sources.filter(|&source| self.source(source).host == source)
-    }
-
     /// The `///` comments before a statement, without their slashes.
     pub fn documentation(&self, statement: Syntax) -> Option<Name> {
         self.layer.documentation.get(self.store, statement.0)
@@ -183,40 +167,5 @@ impl<'store> Tree<'store> {
     /// The offset at which each line of a file starts.
     pub fn line_starts(&self, file: &SourceFile) -> &'store [u32] {
         &self.layer.lines.items(self.store)[file.lines.range()]
-    }
-
-    /// Spells a tree as an s-expression, for tests and debugging.
-    pub fn dump(&self, syntax: Syntax) -> String {
-        let node = self.node(syntax);
-        let name = self.display(node.name);
-        let mut parts = match node.form {
-            Form::None => return "_".into(),
-            Form::Integer if node.flags == 0 => return node.bits().to_string(),
-            Form::Integer => return format!("(character {})", node.bits()),
-            Form::Float => return format!("{:?}", f64::from_bits(node.bits())),
-            Form::Boolean => return (node.bits() != 0).to_string(),
-            Form::String => return format!("\"{}\"", self.text(node.name).escape_ascii()),
-            Form::Null => return "null".into(),
-            Form::Reference => return name.into(),
-            Form::Member if node.value.is_null() => return format!(".{name}"),
-            Form::Member => return format!("{}.{name}", self.dump(node.value)),
-            Form::Statement => {
-                let name = if node.name.is_null() { "_" } else { &name };
-                vec![format!("{name}:"), self.dump(node.r#type), self.dump(node.value)]
-            }
-            Form::Call if node.value.is_null() => vec![node.builtin.name().into()],
-            Form::Call => vec!["call".into(), self.dump(node.value)],
-            Form::Language => vec!["language".into(), name.into(), self.dump(node.value)],
-            Form::Enumeration | Form::FunctionType => {
-                vec![node.form.name().into(), self.dump(node.r#type)]
-            }
-            Form::Block | Form::Namespace | Form::Record | Form::Union => {
-                vec![node.form.name().into()]
-            }
-        };
-        parts.extend(self.operands(syntax).iter().map(|&operand| self.dump(operand)));
-        let flags = crate::flag::ALL.iter().filter(|(_, bit)| node.has(*bit));
-        parts.extend(flags.map(|(name, _)| format!("#{}", name.to_lowercase())));
-        format!("({})", parts.join(" "))
     }
 }

@@ -3,7 +3,7 @@
 use doir_syntax::Syntax;
 use mizu::{Data, Function, Program, Symbol};
 
-use super::compiler::{as_path, write_or_report};
+use super::compiler::write_or_report;
 use super::{DataDefinition, FunctionDefinition};
 use crate::diagnostics::Excerpt;
 use crate::fault::OrFault;
@@ -56,15 +56,13 @@ pub unsafe fn probe_foreign(name: &[u8], file: &[u8]) -> u32 {
     const FOUND: u32 = 0;
     const NO_LIBRARY: u32 = 1;
     const NO_SYMBOL: u32 = 2;
+    let (name, file) = (String::from_utf8_lossy(name), String::from_utf8_lossy(file));
     // SAFETY: this runs the library's initialisers, as the program that names it will.
-    let Ok(library) = (unsafe { libloading::Library::new(as_path(file).as_os_str()) }) else {
-        return NO_LIBRARY;
-    };
-    // SAFETY: the symbol is never used.
-    let is_present = unsafe { library.get::<*const u8>(name) }.is_ok();
-    // Unloading would run its finalisers, and the next probe would only load it again.
-    std::mem::forget(library);
-    if is_present { FOUND } else { NO_SYMBOL }
+    match unsafe { mizu::find_foreign(&name, &file) } {
+        Ok(_) => FOUND,
+        Err(mizu::Error::MissingLibrary { .. }) => NO_LIBRARY,
+        Err(_) => NO_SYMBOL,
+    }
 }
 
 pub fn mizu_address(symbol: Symbol) -> *mut u8 {

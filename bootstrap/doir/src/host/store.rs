@@ -59,8 +59,7 @@ pub fn column_drop(store: u32, name: &[u8]) {
 }
 
 pub fn column_sort(store: u32, column: ColumnId, keys: &[u64]) {
-    let compare = |_: &Store, a: u32, b: u32| keys[a as usize].cmp(&keys[b as usize]);
-    with_store(store, |store| store.sort_rows(column, compare));
+    with_store(store, |store| store.sort_rows(column, keys));
 }
 
 pub fn column_overflow(store: u32, column: ColumnId) -> ! {
@@ -76,5 +75,5 @@ pub fn index_insert(store: u32, column: ColumnId, key: &[u8], value: u32) {
 }
 
 pub fn index_intern(store: u32, column: ColumnId, key: &[u8], value: u32) -> u32 {
-    with_index(store, column, |store, index| index.get_or_insert(store, key, value))
+    with_index(store, column, |store, index| *index.entry(store, key, value))
 }

@@ -2,10 +2,13 @@
 //! activation, targets become distances, and symbols become addresses.
 
 use super::activation::{self, Slot};
-use crate::link::{Layout, Resolution};
+use crate::link::Task;
 use crate::register::{ARGUMENTS, FLOAT_ARGUMENTS, FRAME, INCOMING, ZERO};
 use crate::verify::Survey;
-use crate::{Error, Function, Instruction, Opcode, Operand, Program, Symbol};
+use crate::{Error, Instruction, Opcode, Operand, Symbol};
+
+/// The slot of each register.
+type Slots = [Slot; 256];
 
 /// A decoded instruction. A field that held a count or a shift still does.
 #[derive(Clone, Copy)]
@@ -33,25 +36,20 @@ pub(crate) struct Routine {
 }
 
 impl Routine {
-    pub fn decode(
-        symbol: Symbol,
-        function: &Function,
-        survey: &Survey,
-        program: &Program,
-        layout: &mut Layout,
-    ) -> Result<Routine, Error> {
+    pub fn decode(task: &mut Task) -> Result<Routine, Error> {
+        let Task { symbol, function, survey, .. } = *task;
         let (slots, register_bytes) = assign_slots(survey);
         let size = (register_bytes + function.frame_size as usize).next_multiple_of(16);
         let steps = function.code.iter().enumerate().map(|(index, instruction)| {
-            decode(&instruction.generalised(index), index, &slots, program, layout)
+            decode(&instruction.generalised(index), index, &slots, task)
         });
         let steps = steps.collect::<Result<_, _>>()?;
-        Ok(Routine { symbol, arena: layout.arena.address(0), size, steps })
+        Ok(Routine { symbol, arena: task.layout.arena.address(0), size, steps })
     }
 }
 
 /// The slot of each register that is used, and the bytes that an activation needs for them.
-fn assign_slots(survey: &Survey) -> ([Slot; 256], usize) {
+fn assign_slots(survey: &Survey) -> (Slots, usize) {
     let mut slots = [activation::ZERO; 256];
     let mut lowest = activation::LAST_FIXED;
     for register in survey.used_registers() {
@@ -74,14 +72,8 @@ fn assign_slots(survey: &Survey) -> ([Slot; 256], usize) {
     (slots, usize::from(lowest.unsigned_abs()))
 }
 
-fn decode(
-    instruction: &Instruction,
-    index: usize,
-    slots: &[Slot; 256],
-    program: &Program,
-    layout: &mut Layout,
-) -> Result<Step, Error> {
-    let Instruction { opcode, out, a, b, c, extra, immediate, target } = *instruction;
+fn decode(of: &Instruction, index: usize, slots: &Slots, task: &mut Task) -> Result<Step, Error> {
+    let Instruction { opcode, out, a, b, c, extra, immediate, target } = *of;
     let read = |register: u8| slots[usize::from(register)];
     let written = |register| if register == ZERO { activation::DISCARD } else { read(register) };
     let mut step = Step {
@@ -98,18 +90,16 @@ fn decode(
         match operand {
             Operand::Out => step.out = written(out),
             Operand::AWritten => step.out = written(a),
-            Operand::Constant => step.immediate = instruction.constant_value(),
+            Operand::Constant => step.immediate = of.constant_value(),
             Operand::Target => step.target = target as i32 - index as i32,
-            Operand::Symbol => step.immediate = layout.stub(program, Symbol(target))? as u64,
+            Operand::Symbol => step.immediate = task.stub(Symbol(target))? as u64,
             Operand::Arguments => (step.b, step.c, step.target) = (b.into(), c.into(), immediate),
             Operand::Results => step.out = out.into(),
             Operand::Address => {
                 step.c = c.into();
-                match (target != 0).then(|| layout.resolve(program, Symbol(target))) {
-                    Some(Resolution::Known(address)) => {
-                        step.immediate = step.immediate.wrapping_add(address as u64);
-                    }
-                    _ => step.target = target as i32,
+                match if target == 0 { Some(0) } else { task.resolve(Symbol(target)) } {
+                    Some(address) => step.immediate = step.immediate.wrapping_add(address as u64),
+                    None => step.target = target as i32,
                 }
             }
             _ => {}

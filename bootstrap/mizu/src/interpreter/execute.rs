@@ -14,7 +14,7 @@ use crate::fault::{self, FaultKind};
 use crate::gateway::stub;
 use crate::instruction::special_cases;
 use crate::machine::Shared;
-use crate::operation::Access;
+use crate::operation::{Access, Operation::*};
 use crate::table::with_instruction_table;
 use crate::{Opcode, Operation, arithmetic, service};
 
@@ -51,16 +51,16 @@ pub(super) unsafe fn run(
     interpreter.activation.set(INCOMING, incoming);
 
     macro_rules! dispatch {
-        ($($set:ident { $($opcode:ident $name:literal $operation:expr, $text:literal;)* })*) => {
+        ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
             loop {
                 // SAFETY: see above.
                 let step = unsafe { &*interpreter.next };
                 match step.opcode {
-                    $($(Opcode::$opcode => {
+                    $(Opcode::$opcode => {
                         if !interpreter.perform(const { Opcode::$opcode.operation() }, step) {
                             return;
                         }
-                    })*)*
+                    })*
                 }
             }
         };
@@ -76,43 +76,33 @@ impl Interpreter<'_> {
         let (a, b) = (|| activation.get(step.a), || activation.get(step.b));
         let second = || b().wrapping_add(step.immediate);
         let result = match operation {
-            Operation::Move => a(),
-            Operation::LoadConstant => step.immediate,
-            Operation::LoadUpperImmediate => {
-                step.immediate << 32 | u64::from(activation.get(step.out) as u32)
+            LoadConstant => step.immediate,
+            LoadUpperImmediate => step.immediate << 32 | u64::from(activation.get(step.out) as u32),
+            Move | Extend(_) | Unary(..) | FloatUnary(..) | FloatTest(..) => {
+                compute(operation, a(), 0)
             }
-            Operation::Extend(access) => arithmetic::extend(access, a()),
-            Operation::Binary(operator, width) => {
-                arithmetic::binary(operator, width, a(), second())
-                    .unwrap_or_else(|| fail(activation, step, &FaultKind::DivisionByZero))
-            }
-            Operation::Unary(operator, width) => arithmetic::unary(operator, width, a()),
-            Operation::SetIf(kind, width) => arithmetic::holds(kind, width, a(), second()).into(),
-            Operation::Select(width) => {
+            ToFloat(..) | FromFloat(..) | ResizeFloat(_) => compute(operation, a(), 0),
+            Binary(..) => match operation.evaluate(a(), second()) {
+                Some(result) => result,
+                None => fail(activation, step, &FaultKind::DivisionByZero),
+            },
+            SetIf(..) => compute(operation, a(), second()),
+            FloatBinary(..) | FloatSetIf(..) => compute(operation, a(), b()),
+            Select(width) => {
                 let holds = arithmetic::unsigned(width, activation.get(step.c)) != 0;
                 std::hint::select_unpredictable(holds, a(), b())
             }
 
-            Operation::FloatBinary(kind, width) => arithmetic::float_binary(kind, width, a(), b()),
-            Operation::FloatUnary(function, width) => arithmetic::float_unary(function, width, a()),
-            Operation::FloatSetIf(order, width) => {
-                arithmetic::float_holds(order, width, a(), b()).into()
-            }
-            Operation::FloatTest(class, width) => arithmetic::is_in(class, width, a()).into(),
-            Operation::ToFloat(sign, width) => arithmetic::to_float(sign, width, a()),
-            Operation::FromFloat(sign, width) => arithmetic::from_float(sign, width, a()),
-            Operation::ResizeFloat(width) => arithmetic::resize_float(width, a()),
-
-            Operation::LoadAddress => self.address(step),
+            LoadAddress => self.address(step),
             // SAFETY: the program is sound.
-            Operation::Load(access) => unsafe { load(access, self.address(step)) },
-            Operation::Store(access) => {
+            Load(access) => unsafe { load(access, self.address(step)) },
+            Store(access) => {
                 let value = activation.get(step.out).wrapping_add_signed(step.extra.into());
                 // SAFETY: the program is sound.
                 unsafe { store(access, self.address(step), value) };
                 return self.advance(1);
             }
-            Operation::StackPush | Operation::StackPushImmediate => {
+            StackPush | StackPushImmediate => {
                 let frame = activation.get(FRAME).saturating_sub(a() + step.immediate);
                 if frame < self.limit as u64 {
                     fail(activation, step, &FaultKind::StackOverflow);
@@ -120,34 +110,30 @@ impl Interpreter<'_> {
                 activation.set(FRAME, frame);
                 return self.advance(1);
             }
-            Operation::StackPop | Operation::StackPopImmediate => {
+            StackPop | StackPopImmediate => {
                 activation.set(FRAME, activation.get(FRAME).wrapping_add(a() + step.immediate));
                 return self.advance(1);
             }
 
-            Operation::Jump | Operation::TableEntry => return self.branch(step, true),
-            Operation::Branch(condition, width) => {
-                return self.branch(step, arithmetic::holds(condition, width, a(), second()));
-            }
-            Operation::FloatBranch(order, width) => {
-                return self.branch(step, arithmetic::float_holds(order, width, a(), b()));
-            }
-            Operation::JumpTable => return self.advance(1 + a().min(step.immediate) as isize),
-            Operation::Call => return self.call(step, self.follow_stub(step, step.immediate)),
-            Operation::CallRegister => return self.call(step, self.callee(step, a())),
-            Operation::TailCall => {
+            Jump | TableEntry => return self.branch(step, true),
+            Branch(..) => return self.branch(step, compute(operation, a(), second()) != 0),
+            FloatBranch(..) => return self.branch(step, compute(operation, a(), b()) != 0),
+            JumpTable => return self.advance(1 + a().min(step.immediate) as isize),
+            Call => return self.call(step, self.follow_stub(step, step.immediate)),
+            CallRegister => return self.call(step, self.callee(step, a())),
+            TailCall => {
                 return self.tail_call(step, self.follow_stub(step, step.immediate));
             }
-            Operation::TailCallRegister => return self.tail_call(step, self.callee(step, a())),
-            Operation::Return => return self.leave(step),
-            Operation::Unreachable => fail(activation, step, &FaultKind::Unreachable),
+            TailCallRegister => return self.tail_call(step, self.callee(step, a())),
+            Return => return self.leave(step),
+            Unreachable => fail(activation, step, &FaultKind::Unreachable),
 
-            Operation::Allocate => delegate(self.machine, activation, step, a()),
-            Operation::Free => {
+            Allocate => delegate(self.machine, activation, step, a()),
+            Free => {
                 delegate(self.machine, activation, step, a());
                 b()
             }
-            Operation::Halt | Operation::DebugPrint { .. } | Operation::CopyMemory => {
+            Halt | DebugPrint | DebugPrintBinary | CopyMemory => {
                 delegate(self.machine, activation, step, a());
                 return self.advance(1);
             }
@@ -179,10 +165,9 @@ impl Interpreter<'_> {
         note(self.activation, step);
         let index = self.activation.get(step.b) << (step.c & 3);
         let address = self.activation.get(step.a).wrapping_add(index).wrapping_add(step.immediate);
-        if step.target == 0 {
-            address
-        } else {
-            address.wrapping_add(late_address(self.machine, step))
+        match step.target {
+            0 => address,
+            _ => address.wrapping_add(late_address(self.machine, step)),
         }
     }
 
@@ -289,6 +274,12 @@ impl Interpreter<'_> {
     }
 }
 
+/// The result of an operation that cannot fail.
+#[inline(always)]
+fn compute(operation: Operation, a: u64, b: u64) -> u64 {
+    operation.evaluate(a, b).unwrap_or_default()
+}
+
 /// Records where `activation` is, for a return to it or a backtrace.
 #[inline(always)]
 fn note(activation: Activation, step: &Step) {
@@ -313,7 +304,7 @@ fn link(machine: &Shared, stub: u64) {
 
 #[cold]
 fn late_address(machine: &Shared, step: &Step) -> u64 {
-    service::perform(machine, Operation::LoadAddress, 0, step.target as u64, 0)
+    service::perform(machine, LoadAddress, 0, step.target as u64, 0)
 }
 
 #[inline(never)]
@@ -339,35 +330,25 @@ struct Unaligned<T>(T);
 unsafe fn load(access: Access, address: u64) -> u64 {
     // SAFETY: the caller vouches for the address.
     let bits = unsafe {
-        match access {
-            Access::U8 | Access::I8 => (address as *const u8).read_volatile().into(),
-            Access::U16 | Access::I16 => {
-                (address as *const Unaligned<u16>).read_volatile().0.into()
-            }
-            Access::U32 | Access::I32 | Access::F32 => {
-                (address as *const Unaligned<u32>).read_volatile().0.into()
-            }
-            Access::U64 | Access::F64 => (address as *const Unaligned<u64>).read_volatile().0,
+        match access.size() {
+            1 => (address as *const u8).read_volatile().into(),
+            2 => (address as *const Unaligned<u16>).read_volatile().0.into(),
+            4 => (address as *const Unaligned<u32>).read_volatile().0.into(),
+            _ => (address as *const Unaligned<u64>).read_volatile().0,
         }
     };
-    arithmetic::extend(access, bits)
+    compute(Extend(access), bits, 0)
 }
 
 #[inline(always)]
 unsafe fn store(access: Access, address: u64, value: u64) {
     // SAFETY: the caller vouches for the address.
     unsafe {
-        match access {
-            Access::U8 | Access::I8 => (address as *mut u8).write_volatile(value as u8),
-            Access::U16 | Access::I16 => {
-                (address as *mut Unaligned<u16>).write_volatile(Unaligned(value as u16));
-            }
-            Access::U32 | Access::I32 | Access::F32 => {
-                (address as *mut Unaligned<u32>).write_volatile(Unaligned(value as u32));
-            }
-            Access::U64 | Access::F64 => {
-                (address as *mut Unaligned<u64>).write_volatile(Unaligned(value));
-            }
+        match access.size() {
+            1 => (address as *mut u8).write_volatile(value as u8),
+            2 => (address as *mut Unaligned<u16>).write_volatile(Unaligned(value as u16)),
+            4 => (address as *mut Unaligned<u32>).write_volatile(Unaligned(value as u32)),
+            _ => (address as *mut Unaligned<u64>).write_volatile(Unaligned(value)),
         }
     }
 }

@@ -207,32 +207,23 @@ impl Assembler {
 
     #[inline(always)]
     pub fn encode(&mut self, op: Op, register: Register, operand: Operand) {
-        self.encode_with_immediate(op, register, operand, 0, 0);
+        self.encode_with(op, register, operand, 0, 0);
     }
 
-    /// Encodes an instruction that ends with the low `size` bytes of `immediate`.
+    /// Encodes an instruction that ends with the low `size` bytes of `tail`.
     #[inline(always)]
-    pub fn encode_with_immediate(
-        &mut self,
-        op: Op,
-        register: Register,
-        operand: Operand,
-        immediate: i32,
-        size: usize,
-    ) {
+    pub fn encode_with(&mut self, op: Op, field: u8, operand: Operand, tail: i32, size: usize) {
         match operand {
-            Operand::Direct(other) => self.opening(op, register, 0, other, 0xc0 | other & 7),
-            Operand::Indirect(memory) => self.indirect(op, register, memory),
+            Operand::Direct(other) => self.opening(op, field, 0, other, 0xc0 | other & 7),
+            Operand::Indirect(memory) => self.indirect(op, field, memory),
             Operand::Relative(distance) => {
-                self.opening(op, register, 0, 0, RBP);
-                self.put(
-                    (distance as u64).wrapping_sub(u64::from(self.length) + 4 + size as u64),
-                    4,
-                );
+                self.opening(op, field, 0, 0, RBP);
+                let end = u64::from(self.length) + 4 + size as u64;
+                self.put((distance as u64).wrapping_sub(end), 4);
             }
         }
         if size != 0 {
-            self.put(immediate as u64, size);
+            self.put(tail as u64, size);
         }
     }
 
@@ -313,13 +304,7 @@ impl Assembler {
             self.encode_short(0xb8, register);
             self.put(value, 4);
         } else if let Ok(value) = i32::try_from(value as i64) {
-            self.encode_with_immediate(
-                Op::new(0xc7).wide(),
-                0,
-                Operand::Direct(register),
-                value,
-                4,
-            );
+            self.encode_with(Op::new(0xc7).wide(), 0, Operand::Direct(register), value, 4);
         } else {
             self.put(u64::from(0xb8 | register & 7) << 8 | u64::from(REX_WIDE | register >> 3), 2);
             self.put(value, 8);
@@ -334,7 +319,7 @@ impl Assembler {
     #[inline(always)]
     pub fn arithmetic_immediate(&mut self, kind: Arithmetic, width: Width, to: Operand, by: i32) {
         let (code, size) = if i8::try_from(by).is_ok() { (0x83, 1) } else { (0x81, 4) };
-        self.encode_with_immediate(Op::new(code).sized(width), kind as u8, to, by, size);
+        self.encode_with(Op::new(code).sized(width), kind as u8, to, by, size);
     }
 
     /// A jump, on `flag` or always, whose last byte or four hold `distance`.

@@ -1,11 +1,6 @@
 //! Translates branches, jump tables, calls and returns.
 
-use dynasmrt::dynasm;
-
-use super::Translator;
-use super::assembler::{Arithmetic, Flag, LEA, Operand, Operand::Direct, R11, RAX};
-use crate::operation::Width;
-use crate::{Instruction, Symbol};
+use super::*;
 
 /// A distance to an instruction that had not been translated when it was needed.
 pub(super) struct Fixup {
@@ -65,28 +60,24 @@ impl Translator<'_> {
 
     pub(super) fn table_entry(&mut self, target: u32) {
         self.code.put(0, 4);
-        self.fixups.push(Fixup {
-            end: self.code.here(),
-            from: self.table,
-            target,
-            is_short: false,
-        });
+        let (end, from) = (self.code.here(), self.table);
+        self.fixups.push(Fixup { end, from, target, is_short: false });
     }
 
     pub(super) fn call(&mut self, call: &Instruction, is_tail: bool) {
         let callee = Symbol(call.target);
-        if !self.program.is_function(callee) {
+        if !self.task.program.is_function(callee) {
             self.count_vector_arguments(call);
         }
         if is_tail {
             self.epilogue();
         }
-        let entry = match self.layout.linked_entry(callee) {
+        let entry = match self.task.layout.linked_entry(callee) {
             Some(entry) => entry,
-            None if callee == self.symbol => self.code.origin(),
+            None if callee == self.task.symbol => self.code.origin(),
             None => {
                 self.unlinked_calls.push((self.code.prepare_patch(), callee));
-                self.layout.stub(self.program, callee).unwrap_or_else(|error| {
+                self.task.stub(callee).unwrap_or_else(|error| {
                     self.failure.get_or_insert(error);
                     self.code.origin()
                 })

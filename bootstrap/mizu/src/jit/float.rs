@@ -1,12 +1,9 @@
 //! Translates float arithmetic, comparisons and conversions, to SSE2.
 
-use dynasmrt::{DynasmApi, dynasm};
-
-use super::Translator;
-use super::assembler::{Arithmetic, Flag, Op, Operand::Direct, R11, RAX, TEST};
-use super::frame::{XMM14, XMM15, XORPS};
-use crate::Instruction;
-use crate::operation::{Class, FloatFunction, FloatOperator, Order, Sign, Width};
+use super::frame::XORPS;
+use super::*;
+use crate::arithmetic::sign_bit;
+use crate::operation::{Class, FloatFunction, FloatOperator, Order, Sign};
 
 const ANDPS: Op = Op::new(0x0f54);
 const SQUARE_ROOT: u16 = 0x0f51;
@@ -41,7 +38,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn float_unary(&mut self, function: FloatFunction, width: Width, out: u8, a: u8) {
-        let sign = 1 << (width.bits() - 1);
+        let sign = sign_bit(width);
         let (op, mask) = match function {
             FloatFunction::Sqrt => return self.in_place(scalar(SQUARE_ROOT, width), out, a),
             FloatFunction::Negate => (XORPS, sign),

@@ -3,17 +3,8 @@
 //! From rbp downwards a frame holds the callee-saved registers that the function uses, the Mizu
 //! registers that live in memory, and the function's own bytes, which end at rsp.
 
-use dynasmrt::{DynasmApi, dynasm};
-
-use super::Translator;
-use super::assembler::{
-    Arithmetic, Flag, LEA, Memory, Op, Operand, Operand::Direct, R11, RAX, RBP, RSP, Register,
-};
-use crate::Instruction;
-use crate::operation::Width;
-use crate::register::{
-    ARGUMENTS, FLOAT_ARGUMENTS, FLOAT_TEMPORARIES, FRAME, INCOMING, SAVED, TEMPORARIES, ZERO,
-};
+use super::*;
+use crate::register::*;
 use crate::verify::Survey;
 
 pub(super) const XMM14: Register = 14;
@@ -213,9 +204,7 @@ impl Translator<'_> {
     /// Gives `out` the value in the vector register `from`.
     pub(super) fn write_vector(&mut self, out: u8, from: Register) {
         match self.place(out) {
-            Place::Vector(vector) if vector != from => {
-                self.code.encode(MOVAPS, vector, Direct(from))
-            }
+            Place::Vector(own) if own != from => self.code.encode(MOVAPS, own, Direct(from)),
             Place::General(hardware) => self.code.store_vector(Direct(hardware), from),
             Place::Slot(offset) => self.code.store_vector(slot(offset), from),
             Place::Vector(_) | Place::Zero => {}

@@ -1,17 +1,8 @@
 //! Translates integer arithmetic, comparisons and selection.
 
-use dynasmrt::{DynasmApi, dynasm};
-
-use super::Translator;
-use super::assembler::{
-    Arithmetic, Flag, LEA, Memory, Op, Operand, Operand::Direct, R11, RAX, RCX, RDX, RSP, Register,
-    TEST,
-};
-use super::frame::Place;
 use super::memory::loading;
-use crate::Instruction;
-use crate::operation::{Access, Condition, Operator, UnaryOperator, Width};
-use crate::register::ZERO;
+use super::*;
+use crate::operation::{Condition, Operator, UnaryOperator};
 
 /// The family of `test`, `not`, `neg`, `mul` and `div`, told apart by the register field.
 const GROUP: Op = Op::new(0xf7);
@@ -39,6 +30,15 @@ enum Second {
     At(Operand),
 }
 
+/// What a binary instruction works on.
+#[derive(Clone, Copy)]
+struct Operands {
+    width: Width,
+    out: u8,
+    a: u8,
+    b: Second,
+}
+
 impl Translator<'_> {
     /// Finds the second operand, using r11 if it must be computed.
     #[inline(always)]
@@ -57,30 +57,29 @@ impl Translator<'_> {
     pub(super) fn binary(&mut self, operator: Operator, width: Width, instruction: &Instruction) {
         let Instruction { out, a, .. } = *instruction;
         let b = self.second(instruction);
+        let of = Operands { width, out, a, b };
         let result = match operator {
-            Operator::Add => self.add(width, out, a, b),
+            Operator::Add => self.add(of),
             Operator::Subtract => match b {
                 Second::Constant(b) if b != i32::MIN => {
-                    self.add(width, out, a, Second::Constant(-b))
+                    self.add(Operands { b: Second::Constant(-b), ..of })
                 }
-                _ => self.arithmetic(Arithmetic::Subtract, width, out, a, b),
+                _ => self.arithmetic(Arithmetic::Subtract, of),
             },
-            Operator::And => self.arithmetic(Arithmetic::And, width, out, a, b),
-            Operator::Or => self.arithmetic(Arithmetic::Or, width, out, a, b),
-            Operator::Xor => self.arithmetic(Arithmetic::Xor, width, out, a, b),
-            Operator::Multiply => self.multiply(width, out, a, b),
-            Operator::ShiftLeft => self.shift(Shift::Left, width, out, a, b),
-            Operator::ShiftRight => self.shift(Shift::Right, width, out, a, b),
-            Operator::ShiftRightArithmetic => self.shift(Shift::RightArithmetic, width, out, a, b),
-            Operator::RotateLeft => self.shift(Shift::RotateLeft, width, out, a, b),
-            Operator::MultiplyHigh => self.double_width(GROUP_MULTIPLY, RDX, width, a, b),
-            Operator::MultiplyHighSigned => {
-                self.double_width(GROUP_MULTIPLY_SIGNED, RDX, width, a, b)
-            }
-            Operator::Divide => self.double_width(GROUP_DIVIDE, RAX, width, a, b),
-            Operator::Modulus => self.double_width(GROUP_DIVIDE, RDX, width, a, b),
-            Operator::DivideSigned => self.double_width(GROUP_DIVIDE_SIGNED, RAX, width, a, b),
-            Operator::ModulusSigned => self.double_width(GROUP_DIVIDE_SIGNED, RDX, width, a, b),
+            Operator::And => self.arithmetic(Arithmetic::And, of),
+            Operator::Or => self.arithmetic(Arithmetic::Or, of),
+            Operator::Xor => self.arithmetic(Arithmetic::Xor, of),
+            Operator::Multiply => self.multiply(of),
+            Operator::ShiftLeft => self.shift(Shift::Left, of),
+            Operator::ShiftRight => self.shift(Shift::Right, of),
+            Operator::ShiftRightArithmetic => self.shift(Shift::RightArithmetic, of),
+            Operator::RotateLeft => self.shift(Shift::RotateLeft, of),
+            Operator::MultiplyHigh => self.double_width(GROUP_MULTIPLY, RDX, of),
+            Operator::MultiplyHighSigned => self.double_width(GROUP_MULTIPLY_SIGNED, RDX, of),
+            Operator::Divide => self.double_width(GROUP_DIVIDE, RAX, of),
+            Operator::Modulus => self.double_width(GROUP_DIVIDE, RDX, of),
+            Operator::DivideSigned => self.double_width(GROUP_DIVIDE_SIGNED, RAX, of),
+            Operator::ModulusSigned => self.double_width(GROUP_DIVIDE_SIGNED, RDX, of),
         };
         self.write(out, result);
     }
@@ -102,10 +101,7 @@ impl Translator<'_> {
     fn arithmetic(
         &mut self,
         kind: Arithmetic,
-        width: Width,
-        out: u8,
-        a: u8,
-        b: Second,
+        Operands { width, out, a, b }: Operands,
     ) -> Register {
         match b {
             Second::Constant(b) => {
@@ -124,26 +120,24 @@ impl Translator<'_> {
 
     /// Uses `lea` where that saves a move.
     #[inline]
-    fn add(&mut self, width: Width, out: u8, a: u8, b: Second) -> Register {
+    fn add(&mut self, of @ Operands { width, out, a, b }: Operands) -> Register {
         let result = self.destination(out);
         let sum = match (self.place(a), b) {
             (Place::General(a), Second::Constant(b)) if a != result => Memory::at(a, b),
-            (Place::General(a), Second::At(Direct(b)))
-                if a != result && b != result && b != RSP =>
-            {
+            (Place::General(a), Second::At(Direct(b))) if ![a, b].contains(&result) && b != RSP => {
                 Memory { index: b, ..Memory::at(a, 0) }
             }
-            _ => return self.arithmetic(Arithmetic::Add, width, out, a, b),
+            _ => return self.arithmetic(Arithmetic::Add, of),
         };
         self.code.encode(LEA.sized(width), result, sum.into());
         result
     }
 
-    fn multiply(&mut self, width: Width, out: u8, a: u8, b: Second) -> Register {
+    fn multiply(&mut self, Operands { width, out, a, b }: Operands) -> Register {
         match b {
             Second::Constant(b) => {
                 let (result, a) = (self.destination(out), self.operand(a, RAX));
-                self.code.encode_with_immediate(Op::new(0x69).sized(width), result, a, b, 4);
+                self.code.encode_with(Op::new(0x69).sized(width), result, a, b, 4);
                 result
             }
             Second::At(b) => {
@@ -154,13 +148,13 @@ impl Translator<'_> {
         }
     }
 
-    fn shift(&mut self, shift: Shift, width: Width, out: u8, a: u8, b: Second) -> Register {
+    fn shift(&mut self, shift: Shift, Operands { width, out, a, b }: Operands) -> Register {
         match b {
             Second::Constant(count) => {
                 let result = self.destination(out);
                 self.load_general(result, a);
                 let op = Op::new(0xc1).sized(width);
-                self.code.encode_with_immediate(op, shift as u8, Direct(result), count, 1);
+                self.code.encode_with(op, shift as u8, Direct(result), count, 1);
                 result
             }
             Second::At(count) => {
@@ -180,14 +174,8 @@ impl Translator<'_> {
     }
 
     /// An instruction that works on rdx:rax, of which `half` is wanted. rdx waits in the red zone.
-    fn double_width(
-        &mut self,
-        kind: u8,
-        half: Register,
-        width: Width,
-        a: u8,
-        b: Second,
-    ) -> Register {
+    fn double_width(&mut self, kind: u8, half: Register, of: Operands) -> Register {
+        let Operands { width, a, b, .. } = of;
         match b {
             Second::Constant(b) => self.code.load_constant(R11, b as u64),
             Second::At(b) => self.code.load(R11, b),
@@ -267,7 +255,7 @@ impl Translator<'_> {
         match self.second(of) {
             Second::Constant(b) if tests_bits => {
                 let a = self.operand(of.a, RAX);
-                self.code.encode_with_immediate(GROUP.sized(width), GROUP_TEST, a, b, 4);
+                self.code.encode_with(GROUP.sized(width), GROUP_TEST, a, b, 4);
             }
             Second::Constant(b) => self.compare_with_constant(width, of.a, b),
             Second::At(b) => {

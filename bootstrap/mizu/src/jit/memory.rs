@@ -1,15 +1,7 @@
 //! Translates loads, stores and address computations.
 
-use super::Translator;
-use super::assembler::{
-    ABSENT, Arithmetic, LEA, LOAD, Memory, Op, Operand, Operand::Direct, R11, RAX, RSP, STORE,
-};
 use super::float::scalar;
-use super::frame::Place;
-use crate::link::Resolution;
-use crate::operation::{Access, Width};
-use crate::register::ZERO;
-use crate::{Instruction, Opcode, Symbol};
+use super::*;
 
 const LOAD_FLOAT: u16 = 0x0f10;
 const STORE_FLOAT: u16 = 0x0f11;
@@ -31,13 +23,11 @@ pub(super) fn loading(access: Access) -> Op {
 /// The instructions that store a general register and a constant, and the constant's size.
 fn storing(access: Access) -> (Op, Op, usize) {
     let constant = Op::new(0xc7);
-    match access {
-        Access::U8 | Access::I8 => (Op::new(0x88).on_bytes(), Op::new(0xc6), 1),
-        Access::U16 | Access::I16 => {
-            (STORE.prefixed(SIXTEEN_BITS), constant.prefixed(SIXTEEN_BITS), 2)
-        }
-        Access::U32 | Access::I32 | Access::F32 => (STORE, constant, 4),
-        Access::U64 | Access::F64 => (STORE.wide(), constant.wide(), 4),
+    match access.size() {
+        1 => (Op::new(0x88).on_bytes(), Op::new(0xc6), 1),
+        2 => (STORE.prefixed(SIXTEEN_BITS), constant.prefixed(SIXTEEN_BITS), 2),
+        4 => (STORE, constant, 4),
+        _ => (STORE.wide(), constant.wide(), 4),
     }
 }
 
@@ -66,8 +56,8 @@ impl Translator<'_> {
         let Instruction { a, b, c: shift, immediate: offset, target, .. } = *instruction;
         let mut memory = Memory::at(ABSENT, offset);
         if target != 0 {
-            let resolution = self.layout.resolve(self.program, Symbol(target));
-            if let (&Resolution::Known(address), ZERO, ZERO) = (&resolution, a, b)
+            let resolution = self.task.resolve(Symbol(target));
+            if let (Some(address), ZERO, ZERO) = (resolution, a, b)
                 && let Some(near) = self.relative(address.wrapping_add_signed(offset as isize))
             {
                 return near;
@@ -100,13 +90,13 @@ impl Translator<'_> {
     }
 
     /// Puts the address of `symbol` in r11.
-    fn load_symbol(&mut self, resolution: Resolution, symbol: u32) {
+    fn load_symbol(&mut self, resolution: Option<usize>, symbol: u32) {
         match resolution {
-            Resolution::Known(address) => match self.relative(address) {
+            Some(address) => match self.relative(address) {
                 Some(near) => self.code.encode(LEA.wide(), R11, near),
                 None => self.code.load_constant(R11, address as u64),
             },
-            Resolution::Late => {
+            None => {
                 self.code.load_constant(RAX, symbol.into());
                 self.service(Opcode::LoadAddress as u16);
                 self.code.load(R11, Direct(RAX));
@@ -138,7 +128,7 @@ impl Translator<'_> {
         match (self.place(instruction.out), vector_width(access)) {
             (Place::Zero, _) => {
                 let constant = instruction.extra.into();
-                self.code.encode_with_immediate(of_constant, 0, address, constant, size);
+                self.code.encode_with(of_constant, 0, address, constant, size);
             }
             (Place::Vector(vector), Some(width)) => {
                 self.code.encode(scalar(STORE_FLOAT, width), vector, address);

@@ -13,13 +13,14 @@ mod memory;
 use dynasmrt::{DynasmApi, dynasm};
 
 use crate::instruction::special_cases;
-use crate::link::Layout;
-use crate::operation::Access;
-use crate::verify::{LOOP_HEAD, Survey};
-use crate::{Error, Function, Instruction, Opcode, Operation, Program, Symbol};
-use assembler::{Assembler, Flag, R11, RAX};
+use crate::link::Task;
+use crate::operation::{Access, Width};
+use crate::register::ZERO;
+use crate::verify::LOOP_HEAD;
+use crate::{Error, Instruction, Opcode, Operation, Symbol};
+use assembler::{Operand::Direct, *};
 use control::Fixup;
-use frame::{Frame, XMM14, XMM15};
+use frame::{Frame, Place, XMM14, XMM15};
 
 const LOOP_ALIGNMENT: usize = 16;
 /// A forward branch over at most this many instructions is presumed to fit in one byte.
@@ -47,9 +48,7 @@ impl Scratch {
 }
 
 struct Translator<'a> {
-    symbol: Symbol,
-    program: &'a Program,
-    layout: &'a mut Layout,
+    task: Task<'a>,
     code: &'a mut Assembler,
     frame: &'a Frame,
     offsets: &'a mut Vec<u32>,
@@ -64,21 +63,13 @@ struct Translator<'a> {
     failure: Option<Error>,
 }
 
-/// Translates `function`, which is `symbol`, into `scratch`, as the next code of the arena.
-pub(crate) fn translate(
-    symbol: Symbol,
-    function: &Function,
-    survey: &Survey,
-    program: &Program,
-    layout: &mut Layout,
-    scratch: &mut Scratch,
-) -> Result<(), Error> {
+/// Translates a function into `scratch`, as the next code of the arena.
+pub(crate) fn translate<'a>(task: Task<'a>, scratch: &'a mut Scratch) -> Result<(), Error> {
     let Scratch { code, unlinked_calls, offsets, fixups, frame } = scratch;
+    let Task { function, survey, .. } = task;
     frame.lay_out(function.frame_size, survey);
     let mut translator = Translator {
-        symbol,
-        program,
-        layout,
+        task,
         code,
         frame,
         offsets,
@@ -98,7 +89,7 @@ pub(crate) fn translate(
 impl Translator<'_> {
     /// False if a branch that was presumed short is not, and the pass must be repeated.
     fn function(&mut self, code: &[Instruction], marks: &[u8]) -> bool {
-        self.layout.begin(self.code);
+        self.task.layout.begin(self.code);
         self.offsets.clear();
         self.fixups.clear();
         self.unlinked_calls.clear();
@@ -124,62 +115,60 @@ impl Translator<'_> {
 
     #[inline(always)]
     fn instruction(&mut self, instruction: &Instruction) {
+        use Operation::*;
         let Instruction { out, a, immediate, target, .. } = *instruction;
         let flags = self.flags.take();
         match instruction.operation() {
-            Operation::Move | Operation::Extend(Access::U64) => {
+            Move | Extend(Access::U64) => {
                 self.flags = flags;
                 self.copy(out, a);
             }
-            Operation::LoadConstant => {
+            LoadConstant => {
                 self.flags = flags;
                 self.constant(out, instruction.constant_value());
             }
-            Operation::LoadUpperImmediate => self.upper_immediate(out, immediate),
-            Operation::Extend(access) => self.extend(access, out, a),
-            Operation::Binary(operator, width) => self.binary(operator, width, instruction),
-            Operation::Unary(operator, width) => self.unary(operator, width, instruction),
-            Operation::SetIf(condition, width) => {
+            LoadUpperImmediate => self.upper_immediate(out, immediate),
+            Extend(access) => self.extend(access, out, a),
+            Binary(operator, width) => self.binary(operator, width, instruction),
+            Unary(operator, width) => self.unary(operator, width, instruction),
+            SetIf(condition, width) => {
                 let flag = self.compare(condition, width, instruction);
                 self.set_if(flag, out);
             }
-            Operation::Select(width) => self.select(width, instruction, flags),
+            Select(width) => self.select(width, instruction, flags),
 
-            Operation::FloatBinary(kind, width) => self.float_binary(kind, width, instruction),
-            Operation::FloatUnary(function, width) => self.float_unary(function, width, out, a),
-            Operation::FloatSetIf(order, width) => self.float_set_if(order, width, instruction),
-            Operation::FloatTest(class, width) => self.float_test(class, width, out, a),
-            Operation::ToFloat(sign, width) => self.integer_to_float(sign, width, instruction),
-            Operation::FromFloat(sign, width) => self.float_to_integer(sign, width, instruction),
-            Operation::ResizeFloat(width) => self.resize_float(width, out, a),
+            FloatBinary(kind, width) => self.float_binary(kind, width, instruction),
+            FloatUnary(function, width) => self.float_unary(function, width, out, a),
+            FloatSetIf(order, width) => self.float_set_if(order, width, instruction),
+            FloatTest(class, width) => self.float_test(class, width, out, a),
+            ToFloat(sign, width) => self.integer_to_float(sign, width, instruction),
+            FromFloat(sign, width) => self.float_to_integer(sign, width, instruction),
+            ResizeFloat(width) => self.resize_float(width, out, a),
 
-            Operation::Load(access) => self.load(access, instruction),
-            Operation::Store(access) => self.store(access, instruction),
-            Operation::LoadAddress => self.load_address(instruction),
-            Operation::StackPush | Operation::StackPushImmediate => self.push_stack(instruction),
-            Operation::StackPop | Operation::StackPopImmediate => self.pop_stack(instruction),
+            Load(access) => self.load(access, instruction),
+            Store(access) => self.store(access, instruction),
+            LoadAddress => self.load_address(instruction),
+            StackPush | StackPushImmediate => self.push_stack(instruction),
+            StackPop | StackPopImmediate => self.pop_stack(instruction),
 
-            Operation::Jump if target as usize == self.index() + 1 => {}
-            Operation::Jump => self.branch(None, target),
-            Operation::Branch(condition, width) => {
+            Jump if target as usize == self.index() + 1 => {}
+            Jump => self.branch(None, target),
+            Branch(condition, width) => {
                 let flag = self.compare(condition, width, instruction);
                 self.branch(Some(flag), target);
             }
-            Operation::FloatBranch(order, width) => self.float_branch(order, width, instruction),
-            Operation::JumpTable => self.jump_table(a, immediate),
-            Operation::TableEntry => self.table_entry(target),
-            Operation::Call => self.call(instruction, false),
-            Operation::TailCall => self.call(instruction, true),
-            Operation::CallRegister => self.call_register(instruction, false),
-            Operation::TailCallRegister => self.call_register(instruction, true),
-            Operation::Return => self.leave(instruction),
-            Operation::Unreachable => dynasm!(self.code; .arch x64; ud2),
+            FloatBranch(order, width) => self.float_branch(order, width, instruction),
+            JumpTable => self.jump_table(a, immediate),
+            TableEntry => self.table_entry(target),
+            Call => self.call(instruction, false),
+            TailCall => self.call(instruction, true),
+            CallRegister => self.call_register(instruction, false),
+            TailCallRegister => self.call_register(instruction, true),
+            Return => self.leave(instruction),
+            Unreachable => dynasm!(self.code; .arch x64; ud2),
 
-            Operation::Halt
-            | Operation::DebugPrint { .. }
-            | Operation::Allocate
-            | Operation::Free
-            | Operation::CopyMemory => self.delegate(instruction),
+            Halt | DebugPrint | DebugPrintBinary => self.delegate(instruction),
+            Allocate | Free | CopyMemory => self.delegate(instruction),
             special_cases!() => self.special_case(instruction),
         }
     }
@@ -206,6 +195,6 @@ impl Translator<'_> {
     /// Has Rust perform `opcode` on rax, into rax. Of the other registers only r11 changes.
     fn service(&mut self, opcode: u16) {
         self.code.load_constant(R11, opcode.into());
-        self.code.call(self.layout.gateways.service);
+        self.code.call(self.task.layout.gateways.service);
     }
 }

@@ -136,7 +136,7 @@ fn specified(opcode: Opcode, bits: u64) -> u64 {
     use Operation::*;
     match opcode.operation() {
         FloatBinary(_, width) | FloatUnary(_, width) | ToFloat(_, width) | ResizeFloat(width) => {
-            let value = match width.bits() {
+            let value = match width as u32 {
                 32 => f32::from_bits(bits as u32).into(),
                 _ => f64::from_bits(bits),
             };

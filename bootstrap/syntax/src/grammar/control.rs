@@ -1,13 +1,6 @@
 //! Control flow: each construct expands to a call of a builtin, with blocks as its operands.
 
-use chumsky::prelude::*;
-
-use super::{
-    Context, Part, Rule, Rules, State, enclosed, operand, statement, token, token_if, when,
-    with_commas,
-};
-use crate::draft::Id;
-use crate::{Builtin, Kind};
+use super::*;
 
 pub(super) fn control<'a>(
     rules: &Rules<'a>,
@@ -61,9 +54,7 @@ fn conditional<'a>(rules: &Rules<'a>, block: &Rule<'a>, arguments: &Rule<'a, Vec
         let otherwise = token(Kind::Else)
             .ignore_then(block.clone().or(chained).required("`{` or `if` after `else`"));
         let branches = head_and_block(rules, block, "a condition").then(otherwise.or_not()).map(
-            |((condition, then), otherwise)| {
-                [condition, then].into_iter().chain(otherwise).collect()
-            },
+            |((condition, then), otherwise)| [&[condition, then], otherwise.as_slice()].concat(),
         );
         perhaps_comptime(Kind::If, [Builtin::If, Builtin::ComptimeIf])
             .then(call_form(arguments).or(branches))
@@ -130,11 +121,9 @@ fn jump<'a>(rules: &Rules<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
         choice((token(Kind::Return).to(Builtin::Return), token(Kind::Yield).to(Builtin::Yield)))
             .then(when(starts_jump_arguments).ignore_then(arguments.clone()).or(value));
     let label = operand::reference().or_not().map(Vec::from_iter);
-    let with_label = choice((
-        token(Kind::Break).to(Builtin::Break),
-        token(Kind::Continue).to(Builtin::Continue),
-    ))
-    .then(arguments.clone().or(label));
+    let word =
+        token(Kind::Break).to(Builtin::Break).or(token(Kind::Continue).to(Builtin::Continue));
+    let with_label = word.then(arguments.clone().or(label));
     with_value
         .or(with_label)
         .build(|state, (builtin, operands), bytes| state.drafts.call(builtin, &operands, bytes))

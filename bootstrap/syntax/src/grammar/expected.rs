@@ -1,8 +1,6 @@
 //! The words for a token that the grammar did not expect.
 
-use super::state::State;
-use crate::Kind;
-use crate::mistake::Mistake;
+use super::*;
 
 impl State<'_> {
     /// Gives up on the statement, because the token at `index` is not what was `expected`.
@@ -99,7 +97,7 @@ impl State<'_> {
             (Kind::Name, Kind::Assign) if index > 1 && self.kind(index - 2) == Kind::Var => {
                 DECLARATION
             }
-            (_, Kind::Assign) if self.context == super::Context::Head => "`==` compares",
+            (_, Kind::Assign) if self.context == Context::Head => "`==` compares",
             (Kind::Plus, Kind::Plus) => "there is no `++`: write `x += 1`",
             (Kind::Dot, Kind::Number) => "a number starts with a digit, as in `0.5`",
             (_, Kind::Name) if last.ends_operand() && self.spelling(index).starts_with(b"%") => {

@@ -1,18 +1,9 @@
 //! Operators: binary, prefix and postfix, and the arguments of a call.
 
-use std::ops::Range;
-
 use chumsky::pratt::{infix, left};
-use chumsky::prelude::*;
 
-use super::{
-    Context, Matched, Part, Rule, Rules, State, bytes_of, control, enclosed, operand, statement,
-    token, token_if, when, with_commas,
-};
-use crate::draft::{Draft, Id};
-use crate::mistake::Mistake;
+use super::*;
 use crate::token::Precedence;
-use crate::{Builtin, Form, Kind, flag};
 
 /// Operands with binary operators between them.
 pub(super) fn binary<'a>(unary: Rule<'a>) -> Rule<'a> {
@@ -22,18 +13,18 @@ pub(super) fn binary<'a>(unary: Rule<'a>) -> Rule<'a> {
             && state.kind(index - 1).binary_operator().is_some()
             && !is_open_end(state, index - 1)
     });
-    let operand = unary.or(follows_operator.ignore_then(super::missing("a value")));
-    let levels = Precedence::ALL.map(|level| {
+    let operand = unary.or(follows_operator.ignore_then(missing("a value")));
+    let levels = (0..=Precedence::Product as u16).map(|level| {
         let operator = token_if(move |state, index| {
-            state.kind(index).binary_operator().is_some_and(|(_, own)| own == level)
+            state.kind(index).binary_operator().is_some_and(|(_, own)| own as u16 == level)
                 && !is_open_end(state, index)
         });
-        infix(left(level as u16), operator, |left, operator, right, matched: &mut Matched| {
+        infix(left(level), operator, |left, operator, right, matched: &mut Matched| {
             let bytes = bytes_of(matched);
             apply_binary(matched.state(), [left, right], operator, bytes)
         })
     });
-    operand.pratt(Vec::from(levels)).boxed()
+    operand.pratt(Vec::from_iter(levels)).boxed()
 }
 
 /// Whether the token at `index` is the `..` of `a[i..]`.
@@ -41,12 +32,7 @@ fn is_open_end(state: &State, index: usize) -> bool {
     state.kind(index) == Kind::Range && state.kind(index + 1) == Kind::CloseBracket
 }
 
-fn apply_binary(
-    state: &mut State,
-    [left, right]: [Id; 2],
-    operator: usize,
-    bytes: Range<u32>,
-) -> Id {
+fn apply_binary(state: &mut State, [left, right]: [Id; 2], operator: usize, bytes: Bytes) -> Id {
     let kind = state.kind(operator);
     let Some((builtin, level)) = kind.binary_operator() else { return Id::NULL };
     let is_comparison = |draft: &Draft| {
@@ -180,7 +166,7 @@ fn position<'a>(rules: &Rules<'a>) -> Rule<'a> {
     open_start.or(from_start).boxed()
 }
 
-fn apply_suffix(state: &mut State, operand: Id, suffix: Suffix, bytes: Range<u32>) -> Id {
+fn apply_suffix(state: &mut State, operand: Id, suffix: Suffix, bytes: Bytes) -> Id {
     match suffix {
         Suffix::Member(name) => operand::member(state, operand, name, bytes),
         Suffix::Arguments(arguments) => call(state, operand, &arguments, bytes),
@@ -195,11 +181,11 @@ fn apply_suffix(state: &mut State, operand: Id, suffix: Suffix, bytes: Range<u32
     }
 }
 
-pub(super) fn call(state: &mut State, callee: Id, arguments: &[Id], bytes: Range<u32>) -> Id {
+pub(super) fn call(state: &mut State, callee: Id, arguments: &[Id], bytes: Bytes) -> Id {
     state.drafts.add_with(Draft { value: callee, ..Draft::new(Form::Call, bytes) }, arguments)
 }
 
-fn add_trailing_block(state: &mut State, operand: Id, block: Id, bytes: Range<u32>) -> Id {
+fn add_trailing_block(state: &mut State, operand: Id, block: Id, bytes: Bytes) -> Id {
     let draft = state.drafts[operand];
     let call = if draft.is_ordinary_call() && !draft.is_sealed {
         let arguments = [state.drafts.operands(operand), &[block]].concat();
@@ -218,12 +204,9 @@ fn add_trailing_block(state: &mut State, operand: Id, block: Id, bytes: Range<u3
 
 /// `(a, name = b, rest...)`, or the thesis's `(a b)`.
 fn arguments<'a>(rules: &Rules<'a>, block: &Rule<'a>) -> Rule<'a, Vec<Id>> {
-    let without_commas =
-        when(|state, index| state.layout.lacks_commas(index)).ignore_then(enclosed(
-            Kind::OpenParenthesis,
-            operand::dotted_name().or(block.clone()).repeated().collect(),
-            "call",
-        ));
+    let bare = operand::dotted_name().or(block.clone()).repeated().collect();
+    let without_commas = when(|state, index| state.layout.lacks_commas(index))
+        .ignore_then(enclosed(Kind::OpenParenthesis, bare, "call"));
     without_commas.or(arguments_with_commas(&rules.expression)).boxed()
 }
 

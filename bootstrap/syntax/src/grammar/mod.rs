@@ -15,11 +15,10 @@ mod statement;
 use chumsky::input::{InputRef, MapExtra};
 use chumsky::prelude::*;
 
-use crate::draft::Id;
+use crate::draft::{Bytes, Draft, Id};
 use crate::mistake::Mistake;
-use crate::{Form, Kind};
-use state::Context;
-pub(crate) use state::State;
+use crate::{Builtin, Form, Kind, flag};
+pub(crate) use state::{Context, State};
 
 /// How deep brackets, prefix operators and `else if` may nest. It bounds the parser's stack.
 const MAX_NESTING: usize = 1000;
@@ -33,15 +32,12 @@ type Matched<'a, 'parse> = MapExtra<'a, 'parse, Input<'a>, Extra<'a>>;
 type Rule<'a, Output = Id> = Boxed<'a, 'a, Input<'a>, Output, Extra<'a>>;
 
 /// A part of a production.
-trait Part<'a, Output>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
+trait Part<'a, Output: 'a>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
     /// Makes a draft from the part's output and the bytes that it covers.
-    fn build<Built>(
+    fn build<Built: 'a>(
         self,
-        action: impl Fn(&mut State<'a>, Output, std::ops::Range<u32>) -> Built + Clone + 'a,
-    ) -> impl Part<'a, Built>
-    where
-        Output: 'a,
-    {
+        action: impl Fn(&mut State<'a>, Output, Bytes) -> Built + Clone + 'a,
+    ) -> impl Part<'a, Built> {
         self.map_with(move |output, matched: &mut Matched<'a, '_>| {
             let bytes = bytes_of(matched);
             action(matched.state(), output, bytes)
@@ -51,16 +47,13 @@ trait Part<'a, Output>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
     /// Reports that `what` was expected when the part is not there.
     fn required(self, what: &'static str) -> impl Part<'a, Output>
     where
-        Output: Default + 'a,
+        Output: Default,
     {
         self.or(missing(what))
     }
 
     /// Parses the part in another context.
-    fn within(self, context: Context) -> impl Part<'a, Output>
-    where
-        Output: 'a,
-    {
+    fn within(self, context: Context) -> impl Part<'a, Output> {
         custom(move |reader: &mut Reader<'a, '_>| {
             let outer = std::mem::replace(&mut reader.state().context, context);
             let output = reader.parse(&self);
@@ -72,7 +65,7 @@ trait Part<'a, Output>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
     /// Counts the part as one level of nesting. Every cycle in the grammar passes through one.
     fn nested(self) -> impl Part<'a, Output>
     where
-        Output: Default + 'a,
+        Output: Default,
     {
         custom(move |reader: &mut Reader<'a, '_>| {
             let index = next_index(reader);
@@ -91,7 +84,7 @@ trait Part<'a, Output>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
     }
 }
 
-impl<'a, Output, P: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a> Part<'a, Output> for P {}
+impl<'a, T: 'a, P: Parser<'a, Input<'a>, T, Extra<'a>> + Clone + 'a> Part<'a, T> for P {}
 
 /// The productions that others refer back to.
 #[derive(Clone)]
@@ -134,7 +127,7 @@ fn next_index(reader: &Reader) -> usize {
 }
 
 #[inline]
-fn bytes_of(matched: &mut Matched) -> std::ops::Range<u32> {
+fn bytes_of(matched: &mut Matched) -> Bytes {
     let tokens = matched.span();
     matched.state().bytes(tokens)
 }

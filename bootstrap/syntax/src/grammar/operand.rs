@@ -1,18 +1,8 @@
 //! Operands: names, literals, types and whatever else needs no operator.
 
-use std::ops::Range;
-
-use chumsky::prelude::*;
-
-use super::{
-    Context, Matched, Part, Rule, Rules, State, bytes_of, enclosed, statement, token, token_if,
-    when, with_commas,
-};
-use crate::draft::{Draft, Id};
+use super::*;
 use crate::lexer::TRIPLE_OPEN;
 use crate::literal::{self, Number};
-use crate::mistake::Mistake;
-use crate::{Builtin, Form, Kind, flag};
 
 pub(super) fn reference<'a>() -> impl Part<'a, Id> {
     token(Kind::Name).build(|state, index, _| refer(state, index))
@@ -28,7 +18,7 @@ pub(super) fn member_name<'a>() -> impl Part<'a, usize> {
     token(Kind::Dot).ignore_then(token(Kind::Name).required("a name after `.`"))
 }
 
-pub(super) fn member(state: &mut State, value: Id, name: usize, bytes: Range<u32>) -> Id {
+pub(super) fn member(state: &mut State, value: Id, name: usize, bytes: Bytes) -> Id {
     let name = state.name(name);
     state.drafts.add(Draft { name, value, ..Draft::new(Form::Member, bytes) })
 }
@@ -116,8 +106,9 @@ pub(super) fn starts_function_type(state: &State, index: usize) -> bool {
 /// `(parameters) -> Result`.
 fn function_type<'a>(rules: &Rules<'a>, parameters: &Rule<'a>) -> Rule<'a> {
     let result = token(Kind::Arrow).ignore_then(rules.unary.clone().required("the result's type"));
-    let function_type = parameters.clone().then(result.or_not());
-    function_type
+    parameters
+        .clone()
+        .then(result.or_not())
         .build(|state, (function, result), bytes| {
             state.drafts[function].r#type = result.unwrap_or_default();
             state.drafts[function].end = bytes.end;

@@ -1,14 +1,12 @@
 //! What the grammar's rules share while they run: the tokens, the drafts and the mistakes.
 
-use std::ops::Range;
-
 use chumsky::input::{Checkpoint, Cursor};
 use chumsky::inspector::Inspector;
 use chumsky::span::SimpleSpan;
 use doir_ecs::Store;
 
 use super::Input;
-use crate::draft::{Draft, Drafts, Id};
+use crate::draft::{Bytes, Draft, Drafts, Id};
 use crate::fold::{Registers, is_numbered};
 use crate::layout::Layout;
 use crate::literal::{self, StatedPosition};
@@ -44,7 +42,7 @@ pub(crate) struct State<'a> {
     pub depth: usize,
     /// The current statement has a mistake. No token matches until the statement has been left.
     pub has_failed: bool,
-    registers: Registers,
+    pub registers: Registers,
 }
 
 // No rule backtracks over a token, so there is never anything to undo.
@@ -56,31 +54,8 @@ impl<'a> Inspector<'a, Input<'a>> for State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(
-        layer: Layer,
-        store: &'a mut Store,
-        source: Source,
-        text: &'a [u8],
-        layout: &'a Layout,
-    ) -> Self {
-        let mut state = State {
-            layer,
-            store,
-            source,
-            text,
-            layout,
-            drafts: Drafts::with_capacity(layout.tokens.len()),
-            mistakes: Vec::new(),
-            context: Context::Code,
-            depth: 0,
-            has_failed: false,
-            registers: Registers::default(),
-        };
-        state.count_registers();
-        state
-    }
-
-    fn count_registers(&mut self) {
+    /// Learns what folding needs to know.
+    pub fn count_registers(&mut self) {
         let (layout, text) = (self.layout, self.text);
         for &token in &layout.tokens {
             if token.kind == Kind::Name
@@ -114,7 +89,7 @@ impl<'a> State<'a> {
 
     /// The bytes that a run of tokens covers.
     #[inline]
-    pub fn bytes(&self, tokens: SimpleSpan) -> Range<u32> {
+    pub fn bytes(&self, tokens: SimpleSpan) -> Bytes {
         let last = tokens.end.max(tokens.start + 1) - 1;
         self.layout.token(tokens.start).start..self.layout.token(last).end
     }
@@ -157,7 +132,7 @@ impl<'a> State<'a> {
     }
 
     /// A block, a namespace or a type with these statements.
-    pub fn sequence(&mut self, form: Form, mut statements: Vec<Id>, bytes: Range<u32>) -> Id {
+    pub fn sequence(&mut self, form: Form, mut statements: Vec<Id>, bytes: Bytes) -> Id {
         if matches!(form, Form::Block | Form::Namespace) {
             statements = self.registers.fold(&mut self.drafts, statements);
         }

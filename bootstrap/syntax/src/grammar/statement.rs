@@ -1,17 +1,7 @@
 //! Statements, parameters, and the lists of statements at which the parser recovers.
 
-use std::ops::Range;
-
-use chumsky::prelude::*;
-
-use super::{
-    Context, Part, Reader, Rule, Rules, State, declared_name, enclosed, expression, missing,
-    next_index, operand, token, token_if, when, with_commas,
-};
-use crate::draft::{Draft, Id};
-use crate::mistake::Mistake;
+use super::*;
 use crate::token::updating_operator;
-use crate::{Builtin, Form, Kind, flag};
 
 /// Items, each with an optional position and an end, up to but not including the token `last`.
 pub(super) fn list<'a>(item: Rule<'a>, context: Context, last: Kind) -> Rule<'a, Vec<Id>> {
@@ -78,11 +68,8 @@ pub(super) fn block<'a>(rules: &Rules<'a>) -> Rule<'a> {
     let statements = list(rules.statement.clone(), Context::Code, Kind::CloseBrace);
     let inside = token(Kind::Newline).or_not().ignore_then(names.or_not()).then(statements);
     enclosed(Kind::OpenBrace, inside, "block")
-        .build(|state, (names, statements), bytes| {
-            let statements = match names {
-                Some(names) => [names, statements].concat(),
-                None => statements,
-            };
+        .build(|state, (names, mut statements), bytes| {
+            statements.splice(..0, names.unwrap_or_default());
             state.sequence(Form::Block, statements, bytes)
         })
         .boxed()
@@ -150,9 +137,8 @@ pub(super) fn parameters<'a>(expression: &Rule<'a>, arguments: &Rule<'a, Vec<Id>
     enclosed(Kind::OpenParenthesis, inside, "list of parameters")
         .build(|state, (parameters, flags), bytes| {
             let flags = flags.unwrap_or_default();
-            state
-                .drafts
-                .add_with(Draft { flags, ..Draft::new(Form::FunctionType, bytes) }, &parameters)
+            let draft = Draft { flags, ..Draft::new(Form::FunctionType, bytes) };
+            state.drafts.add_with(draft, &parameters)
         })
         .boxed()
 }
@@ -343,7 +329,7 @@ fn assignment<'a>(expression: &Rule<'a>) -> Rule<'a> {
         .boxed()
 }
 
-fn store(state: &mut State, operands: [Id; 2], operator: usize, bytes: Range<u32>) -> Id {
+fn store(state: &mut State, operands: [Id; 2], operator: usize, bytes: Bytes) -> Id {
     let (builtin, flags) = match updating_operator(state.spelling(operator)) {
         Some(builtin) => (builtin, flag::UPDATES),
         None => (Builtin::Store, 0),

@@ -1,5 +1,6 @@
 //! Tests of the parser, through its public interface.
 
+mod dump;
 mod errors;
 mod folding;
 mod grammar;
@@ -49,7 +50,10 @@ impl Parsed {
     fn dump(&self) -> String {
         let Ok(root) = self.result else { return self.errors().join("\n") };
         let statements = self.tree().operands(root).iter();
-        statements.map(|&statement| self.tree().dump(statement)).collect::<Vec<_>>().join(" ")
+        statements
+            .map(|&statement| dump::dump(self.tree(), statement))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Every node of the file, parents first.

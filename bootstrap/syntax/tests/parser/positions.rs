@@ -6,7 +6,10 @@ use crate::{Parsed, parses};
 fn places(text: &str, wanted: &[&str]) -> Vec<String> {
     let parsed = Parsed::new(text);
     let tree = parsed.tree();
-    let nodes = parsed.nodes().into_iter().filter(|&node| wanted.contains(&&*tree.dump(node)));
+    let nodes = parsed
+        .nodes()
+        .into_iter()
+        .filter(|&node| wanted.contains(&&*crate::dump::dump(tree, node)));
     let positions = nodes.map(|node| tree.position(tree.span(node)));
     positions.map(|at| format!("{}:{}:{}", tree.display(at.file), at.line, at.column)).collect()
 }
@@ -50,7 +53,7 @@ fn a_stated_place_knows_its_range_and_its_host() {
     let place = tree.source(tree.span(parsed.nodes()[1]).source);
     assert_eq!([place.line, place.end_line, place.column, place.end_column], [1, 2, 3, 4]);
     assert_eq!(tree.source(place.host).root, parsed.root());
-    assert_eq!(tree.files().collect::<Vec<_>>(), [place.host]);
+    assert_eq!(tree.source(place.host).host, place.host);
 }
 
 #[test]
