@@ -3,7 +3,8 @@
 #   stage1      the Rust bootstrap, and the compiler's core as the seed compiles it
 #   stage2      the whole compiler, compiled by itself until it no longer changes
 #   test        every test; FILTER=text runs only the DOIR tests whose names contain the text
-#   lint        rustfmt, clippy, and the compiler's check of its own source
+#   lint        both formatters' checks, clippy, and the compiler's check of its own source
+#   format      formats the Rust and the DOIR
 #   bench       the benchmarks, beside whichever other compilers are installed
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
@@ -26,10 +27,15 @@ RUST_SOURCES := Cargo.toml Cargo.lock $(wildcard bootstrap/*/Cargo.toml) \
 	$(shell find bootstrap/*/src -name '*.rs' -o -type d)
 DOIR_SOURCES := $(shell find selfhost backends stdlib -name '*.doir' -o -type d)
 
+# The tests in these folders are malformed or oddly spelled on purpose.
+UNFORMATTED := tests/syntax tests/language/text
+FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
+	$(shell find $(filter-out build target,$(wildcard *)) -name '*.doir'))
+
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint bench test-tools install dist clean
+.PHONY: all stage1 stage2 test lint format bench test-tools install dist clean
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -66,9 +72,14 @@ endif
 
 lint: stage2
 	$(CARGO) fmt --check
+	@echo doir fmt --check; $(DOIR) fmt --check $(FORMATTED)
 	$(CARGO) clippy --all-targets -- -D warnings
 	$(CARGO) check --locked
 	$(DOIR) check --root . selfhost/main.doir
+
+format: $(DOIR)
+	$(CARGO) fmt
+	@echo doir fmt; $(DOIR) fmt $(FORMATTED)
 
 bench: stage2
 	python3 bench/run.py

@@ -65,6 +65,15 @@ pub enum Action {
         #[arg(long, value_name = "TEXT")]
         filter: Option<String>,
     },
+    /// Rewrite source files in the standard style
+    Fmt {
+        /// Files, folders of .doir files, or - for standard input to standard output
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Write nothing; list the files that would change, and fail if there are any
+        #[arg(long)]
+        check: bool,
+    },
     /// Compile a program in the bootstrap subset with the seed
     #[command(hide = true)]
     Seed {

@@ -39,6 +39,9 @@ pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Fail
                 texts(&files.map_err(|error| Failure::Input(cannot("list", &path, &error)))?);
             compile(Request { filter, files, ..request(Command::Test, &path, options) }, options)
         }
+        Action::Fmt { paths, check } => {
+            Ok(crate::format::format_all(&paths, check, session_from_source(options)?))
+        }
         Action::Bootstrap { file, output } => {
             let output = text(distinct_output(output, &file)?);
             let optimisation = options.optimisation.unwrap_or(2);

@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod diagnostics;
 mod fault;
+mod format;
 mod generated;
 mod heap;
 mod host;
@@ -48,6 +49,8 @@ enum Failure {
     Image(String),
     #[error("{0}")]
     Setup(String),
+    #[error("`{}` is left alone: a bug in the formatter would change its meaning", .0.display())]
+    Format(std::path::PathBuf),
     #[error("cannot set up the store: {0}")]
     Store(#[from] doir_ecs::Error),
     #[error(transparent)]

@@ -15,6 +15,21 @@ pub fn write(
     is_executable: bool,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
+    replace(path, if is_executable { 0o777 } else { 0o666 }, None, fill)
+}
+
+/// Replaces the contents of `path` as [`write`] does, and keeps its permissions.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let kept = fs::metadata(path).ok().filter(|it| it.is_file() && path != STANDARD_OUTPUT);
+    replace(path, 0o600, kept.map(|it| it.permissions()), |output| output.write_all(bytes))
+}
+
+fn replace(
+    path: &Path,
+    mode: u32,
+    kept: Option<Permissions>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let send = |output: &mut dyn Write| {
         let mut output = BufWriter::new(output);
         fill(&mut output)?;
@@ -28,10 +43,11 @@ pub fn write(
         return send(&mut File::options().write(true).open(path)?);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions = Permissions::from_mode(if is_executable { 0o777 } else { 0o666 });
+    let permissions = Permissions::from_mode(mode);
     let folder = path.parent().unwrap_or(&path);
     let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
     send(file.as_file_mut())?;
+    kept.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
     file.persist(&path)?;
     Ok(())
 }

@@ -18,6 +18,7 @@ mod commit;
 mod declare;
 mod draft;
 mod fold;
+mod format;
 mod grammar;
 mod layout;
 mod lexer;

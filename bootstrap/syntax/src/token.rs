@@ -22,7 +22,7 @@ impl Token {
 }
 
 /// What a token is. Where a pattern matches only the start of one, the lexer finds its end.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Logos, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
 #[rustfmt::skip]
 pub enum Kind {
@@ -117,7 +117,7 @@ pub enum Kind {
     /// Text that is no token, or a string, comment or `language` block that never ends.
     Invalid,
     /// The end of the file.
-    End,
+    #[default] End,
 }
 
 /// How tightly a binary operator binds, loosest first.
