@@ -1,6 +1,6 @@
-//! Rust's own answers for the library's tests, which is where their `.out` files come from:
+//! Rust's own answers for the library's tests, which is where their expected values come from:
 //!
-//!     rustc --edition 2021 -O judge.rs -o /tmp/judge && /tmp/judge integers > ../integers.out
+//!     rustc --edition 2021 -O judge.rs -o /tmp/judge && /tmp/judge integers
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;

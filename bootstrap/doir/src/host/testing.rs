@@ -35,6 +35,7 @@ fn run_in_child(program: u32, test: Symbol, descriptor: &mut i64) -> io::Result<
             libc::setvbuf(system::stdout, std::ptr::null_mut(), libc::_IONBF, 0);
             libc::alarm(cli::options().test_timeout);
         }
+        session::heap().set_allowance(None);
         let program = machine::with_program(program, std::mem::take);
         commands::run_program(program, test).unwrap_or_else(|failure| session::fail(failure));
         session::exit(receipt.set_len(1).is_err().into());

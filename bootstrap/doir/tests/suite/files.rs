@@ -7,6 +7,8 @@
 //! | `name.err` | the whole of standard error |
 //! | `name.parsed`, `.typed`, `.ssa`, `.machine` | that layer, as `--emit` prints it |
 //!
+//! A file with `@test` functions and no `name.out` is given to `doir test`.
+//!
 //! Commands run in the file's folder. Files in a folder named `modules` are only imported.
 
 use std::fs;
@@ -54,18 +56,24 @@ fn is_stale(path: &Path) -> bool {
 struct Case {
     path: PathBuf,
     expected: Expectations,
+    /// The functions that follow a line `@test`.
+    unit_tests: Vec<String>,
 }
 
 impl Case {
     fn new(path: PathBuf) -> Case {
         let source = fs::read(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
-        Case { path, expected: Expectations::of(&source) }
+        let text = String::from_utf8_lossy(&source);
+        let unit_tests = text.split("\n@test\n").skip(1).filter_map(|rest| rest.split(' ').next());
+        let unit_tests = unit_tests.map(String::from).collect();
+        Case { path, expected: Expectations::of(&source), unit_tests }
     }
 
     fn into_trial(self) -> Trial {
         let needs = self.expected.needs.clone();
         let mut needs: Vec<&str> = needs.iter().map(String::as_str).collect();
-        needs.extend((self.is_program() || self.has("machine")).then_some(NATIVE));
+        let is_native = self.is_program() || self.has("machine") || !self.unit_tests.is_empty();
+        needs.extend(is_native.then_some(NATIVE));
         trial(name_of(&self.path), &needs, move || self.check())
     }
 
@@ -98,6 +106,8 @@ impl Case {
             self.check_errors()
         } else if self.is_program() {
             self.check_program()
+        } else if !self.unit_tests.is_empty() {
+            self.check_unit_tests()
         } else {
             ensure(!layers.is_empty(), "it has no `// error:` comment and no golden file")
         }
@@ -133,6 +143,22 @@ impl Case {
                 format!("built again from `{layer}`: {}", failure.message().unwrap_or_default())
             };
             checked.map_err(blame)?;
+        }
+        Ok(())
+    }
+
+    /// `doir test` runs only on Mizu, so the tests are also called from an executable's `main`.
+    fn check_unit_tests(&self) -> Outcome {
+        let summary = format!("\n{} passed, 0 failed\n", self.unit_tests.len());
+        for engine in ["jit", "interpreter"] {
+            let ended = self.doir(&["test", "--engine", engine, self.name()], b"")?;
+            let what = format!("{summary:?} to end\n{}", String::from_utf8_lossy(&ended.stdout));
+            ended.require(|it| it.stdout.ends_with(summary.as_bytes()), &what)?.with_status(0)?;
+        }
+        let calls = self.unit_tests.join("(); ");
+        let source = fs::read_to_string(&self.path)? + &format!("main : () = {{ {calls}() }}\n");
+        for level in ["-O0", "-O2"] {
+            self.run_natively(&["-", level], source.as_bytes(), b"")?.with_status(0)?;
         }
         Ok(())
     }

@@ -8,11 +8,14 @@ mod allocator;
 mod command_line;
 mod expectations;
 mod files;
+mod flags;
+mod formatting;
 mod host;
 mod manual;
 mod native;
 mod optimiser;
 mod process;
+mod test_command;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,6 +32,9 @@ fn main() {
         files::trials(),
         manual::trials(),
         command_line::trials(),
+        flags::trials(),
+        test_command::trials(),
+        formatting::trials(),
         host::trials(),
         optimiser::trials(),
         allocator::trials(),
