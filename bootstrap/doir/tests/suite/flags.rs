@@ -139,12 +139,12 @@ fn json_escapes_the_users_text() -> Outcome {
 }
 
 fn json_covers_faults_and_failures() -> Outcome {
-    let endless = "@no_inline\nspin : (n: i64) -> i64 = {\n    tail spin(n + 1)\n}\nx := spin(0)\n";
+    let endless = "spin : () -> i64 = {\n    while true {}\n    return 0\n}\nx := spin()\n";
     let scratch = Scratch::with(&[("a.doir", endless)])?;
     let fault = &diagnostics(&scratch, "check a.doir --comptime-timeout 0.1")?[0];
     same(&fault["message"], json!("compile-time code ran for more than 100ms"))?;
-    same(&fault["notes"][0]["file"], json!("a.doir"))?;
-    same(&place(&fault["notes"][2]), json!(["a.doir", 5, 6, 5, 13]))?;
+    same(&place(&fault["notes"][0]), place(fault))?;
+    same(&place(&fault["notes"][2]), json!(["a.doir", 5, 6, 5, 12]))?;
     ensure(fault["help"][0].is_string(), "the help is missing")?;
     let absent = &diagnostics(&scratch, "check absent.doir")?[0];
     same(&place(absent), json!([null, null, null, null, null]))
