@@ -204,7 +204,7 @@ fn progress_stays_out_of_the_way() -> Outcome {
     same(&on_terminal(&scratch, "a.doir")?.into(), json!("one line"))
 }
 
-const BUILD: &str = "build a.doir --target mizu -o out --dependencies out.d";
+const BUILD: &str = "build a.doir -o out --dependencies out.d";
 const AWKWARD_NAME: &str = "a $b #c: d";
 
 fn project() -> Result<Scratch, Failed> {
