@@ -85,7 +85,7 @@ bench: stage2
 	python3 bench/run.py
 
 # Each is a command and, after the colon, the Debian package that has it.
-TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils
+TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
 	$(shell command -v $(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)

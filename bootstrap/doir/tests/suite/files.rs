@@ -9,7 +9,8 @@
 //!
 //! A file with `@test` functions and no `name.out` is given to `doir test`.
 //!
-//! Commands run in the file's folder. Files in a folder named `modules` are only imported.
+//! Commands run in the file's folder. Files in a folder named `modules` are only imported, and
+//! those in one named `extensions` are only given to `--interface` or `--plugin`.
 
 use std::fs;
 use std::io::Write;
@@ -37,8 +38,8 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn is_test(path: &Path) -> bool {
-    let is_module = Path::new(&name_of(path)).iter().any(|folder| folder == "modules");
-    path.extension().is_some_and(|extension| extension == "doir") && path.exists() && !is_module
+    let is_part = Path::new(&name_of(path)).iter().any(|it| it == "modules" || it == "extensions");
+    path.extension().is_some_and(|extension| extension == "doir") && path.exists() && !is_part
 }
 
 fn is_stale(path: &Path) -> bool {

@@ -6,6 +6,7 @@
 
 mod allocator;
 mod command_line;
+mod examples;
 mod expectations;
 mod files;
 mod flags;
@@ -39,6 +40,7 @@ fn main() {
         optimiser::trials(),
         allocator::trials(),
         native::trials(),
+        examples::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
