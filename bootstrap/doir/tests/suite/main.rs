@@ -13,6 +13,7 @@ mod flags;
 mod formatting;
 mod host;
 mod manual;
+mod meta;
 mod native;
 mod optimiser;
 mod process;
@@ -36,6 +37,7 @@ fn main() {
         flags::trials(),
         test_command::trials(),
         formatting::trials(),
+        meta::trials(),
         host::trials(),
         optimiser::trials(),
         allocator::trials(),
