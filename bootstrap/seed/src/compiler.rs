@@ -4,72 +4,56 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use doir_ecs::Store;
-use doir_syntax::{Builtin, Layer, Name, Node, Source, Syntax, Tree};
-use indexmap::IndexSet;
+use doir_syntax::{Form, Layer, Name, Node, Source, Syntax, Tree};
+use mizu::Program;
 
-use crate::code::{Code, Step};
-use crate::control::{Closure, Deferred, Exit};
-use crate::functions::Functions;
-use crate::names::{Namespace, NamespaceId};
-use crate::output::Output;
+use crate::blocks::{Closure, Exit};
+use crate::code::Code;
+use crate::functions::Instances;
+use crate::names::{Namespace, NamespaceId, Scope};
 use crate::records::Shape;
-use crate::scope::Scope;
-use crate::types::{Type, Types};
+use crate::types::Type;
 use crate::{Error, Loader};
 
-/// The work has failed, and an error says why.
-#[derive(Clone, Copy, Debug)]
-pub struct Failed;
+/// Deeper nesting than this is taken to be endless, and is refused before the stack runs out. It is
+/// how the seed finds a name, a type or an expansion that depends on itself.
+const NESTING_LIMIT: usize = 600;
 
-pub type Outcome<T> = Result<T, Failed>;
+pub type Outcome<T> = Result<T, Error>;
 
-/// Something worked out once, on demand. While that goes on, asking again is a cycle.
-#[derive(Clone)]
-pub enum Progress<T> {
-    Started,
-    Done(Outcome<T>),
-}
-
-/// Reports an error at the current position, and leaves the function.
+/// Leaves the function with an error at the current position.
 macro_rules! fail {
-    ($seed:expr, $($message:tt)*) => {{
-        let message = format!($($message)*);
-        return Err($seed.report(message));
-    }};
+    ($seed:expr, $($message:tt)*) => {
+        return Err($seed.error(format!($($message)*)))
+    };
 }
 pub(crate) use fail;
 
 /// The function being lowered, or the scratch space in which a declaration is evaluated.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Body {
-    /// Tells this body's variables from those of another.
-    pub serial: usize,
     pub code: Code,
     pub exits: Vec<Exit>,
     pub closures: Vec<Closure>,
     /// Every `defer` in force, those of the functions being expanded included.
-    pub deferred: Vec<Deferred>,
+    pub deferred: Vec<Closure>,
 }
 
 pub struct Seed<'a> {
     pub store: &'a mut Store,
     pub load: Box<Loader<'a>>,
-    pub layer: Layer,
-    pub types: Types,
-    pub shapes: HashMap<Type, Progress<Rc<Shape>>>,
+    layer: Layer,
+    pub program: Program,
+    pub shapes: HashMap<Type, Rc<Shape>>,
     pub namespaces: Vec<Namespace>,
     pub modules: HashMap<Source, NamespaceId>,
     pub prelude: Option<NamespaceId>,
-    pub functions: Functions,
-    pub output: Output,
-    pub errors: IndexSet<Error>,
+    pub instances: Instances,
     pub body: Body,
-    pub body_count: usize,
     pub scope: Scope,
-    /// What errors and steps are charged to.
+    /// What errors and instructions are charged to.
     pub at: Syntax,
-    /// How many expressions are being lowered, one inside the other.
-    pub nesting: usize,
+    nesting: usize,
 }
 
 impl<'a> Seed<'a> {
@@ -78,16 +62,13 @@ impl<'a> Seed<'a> {
             store,
             load,
             layer,
-            types: Types::new(),
+            program: Program::new(),
             shapes: HashMap::new(),
             namespaces: Vec::new(),
             modules: HashMap::new(),
             prelude: None,
-            functions: Functions::default(),
-            output: Output::default(),
-            errors: IndexSet::new(),
+            instances: Instances::default(),
             body: Body::default(),
-            body_count: 0,
             scope: Scope::default(),
             at: Syntax::NULL,
             nesting: 0,
@@ -112,49 +93,37 @@ impl<'a> Seed<'a> {
         std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default())
     }
 
-    pub fn is_builtin(&self, syntax: Syntax, builtin: Builtin) -> bool {
-        self.node(syntax).builtin == builtin
-    }
-
     pub fn text(&self, name: Name) -> String {
         self.tree().display(name).into_owned()
+    }
+
+    /// The text of a string, or the name in `f`, `x.f`, `f(..)` or `x.f(..)`.
+    pub fn head(&self, syntax: Syntax) -> String {
+        let node = self.node(syntax);
+        self.text(if node.form == Form::Call { self.node(node.value).name } else { node.name })
     }
 
     pub fn name(&mut self, text: &str) -> Name {
         self.layer.intern(self.store, text.as_bytes())
     }
 
-    pub fn show(&self, r#type: Type) -> String {
-        format!("`{}`", self.types.show(r#type))
+    pub fn error(&self, message: impl ToString) -> Error {
+        Error { at: self.at, message: message.to_string() }
     }
 
-    /// The file in which `syntax` was written.
-    pub fn file_of(&self, syntax: Syntax) -> Source {
-        self.tree().source(self.tree().span(syntax).source).host
+    pub fn outside_subset<T>(&self, what: &str) -> Outcome<T> {
+        fail!(self, "{what} is outside the bootstrap subset");
     }
 
-    pub fn emit(&mut self, step: Step) {
-        self.body.code.push(step, self.at);
-    }
-
-    /// Records an error. One in code that serves many callers says which of them led there.
-    pub fn report(&mut self, mut message: String) -> Failed {
-        let tree = self.tree();
-        let is_library = tree.source(self.file_of(self.at)).is_library;
-        let caller = self.scope.callers.iter().next().filter(|call| is_library || call.is_generic);
-        if let Some(call) = caller.and_then(|call| call.at.get()) {
-            let position = tree.position(tree.span(call));
-            let file = tree.display(position.file);
-            message += &format!(" (reached from {file}:{}:{})", position.line, position.column);
+    /// Does `work` one level deeper, with errors and instructions charged to `at`.
+    pub fn at<T>(&mut self, at: Syntax, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.nesting == NESTING_LIMIT {
+            fail!(self, "this depends on itself, or nests more than {NESTING_LIMIT} deep");
         }
-        self.errors.insert(Error { at: self.at, message });
-        Failed
-    }
-
-    /// Does `work` with errors and steps charged to `at`.
-    pub fn at<T>(&mut self, at: Syntax, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.at, at);
+        self.nesting += 1;
         let result = work(self);
+        self.nesting -= 1;
         self.at = outer;
         result
     }
@@ -167,25 +136,11 @@ impl<'a> Seed<'a> {
         result
     }
 
-    /// Does `work` in a body of its own, apart from the function being lowered.
-    pub fn apart<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.body_count += 1;
-        let body = Body { serial: self.body_count, ..Body::default() };
-        let outer = std::mem::replace(&mut self.body, body);
-        let result = self.within(scope, work);
+    /// Does `work` in a namespace and in a body of its own, apart from the function being lowered.
+    pub fn apart<T>(&mut self, home: NamespaceId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.body);
+        let result = self.within(Scope::of(home), work);
         self.body = outer;
-        result
-    }
-
-    /// Does `work` and drops the code that it made.
-    pub fn rehearse<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let Code { ref steps, frame_size, has_ended, ref targeted, .. } = self.body.code;
-        let (length, targeted, exits) = (steps.len(), targeted.clone(), self.body.exits.clone());
-        let result = work(self);
-        let code = &mut self.body.code;
-        code.steps.truncate(length);
-        (code.frame_size, code.has_ended, code.targeted) = (frame_size, has_ended, targeted);
-        self.body.exits = exits;
         result
     }
 }

@@ -1,145 +1,95 @@
 //! The functions that are in every scope and that no library could define, and `@primitive`.
 
-use doir_syntax::{Builtin, Syntax};
+use doir_syntax::{Form, Syntax};
 use mizu::Opcode;
 
-use crate::code::{Scalar, Step, WORD_SIZE};
 use crate::compiler::{Outcome, Seed, fail};
 use crate::expressions::Want;
-use crate::types::Type;
+use crate::types::{Type, WORD_SIZE};
 use crate::value::{Content, Value};
 
-/// The operations that `@primitive` may name, with their instructions for 32 and for 64 bits.
-const PRIMITIVES: &[(&str, Opcode, Opcode)] = &[
-    ("count_ones", Opcode::CountOnes32, Opcode::CountOnes),
-    ("leading_zeros", Opcode::CountLeadingZeros32, Opcode::CountLeadingZeros),
-    ("trailing_zeros", Opcode::CountTrailingZeros32, Opcode::CountTrailingZeros),
-    ("multiply_high_unsigned", Opcode::MultiplyHigh32, Opcode::MultiplyHigh),
-    ("multiply_high_signed", Opcode::MultiplyHighSigned32, Opcode::MultiplyHighSigned),
-    ("square_root", Opcode::SqrtF32, Opcode::SqrtF64),
-    ("absolute_float", Opcode::AbsoluteF32, Opcode::AbsoluteF64),
-    ("float_to_signed", Opcode::ConvertSignedFromF32, Opcode::ConvertSignedFromF64),
+/// The operations that `@primitive` may name, all on 64 bits.
+const PRIMITIVES: &[(&str, Opcode)] = &[
+    ("count_ones", Opcode::CountOnes),
+    ("leading_zeros", Opcode::CountLeadingZeros),
+    ("trailing_zeros", Opcode::CountTrailingZeros),
+    ("multiply_high_unsigned", Opcode::MultiplyHigh),
+    ("multiply_high_signed", Opcode::MultiplyHighSigned),
+    ("square_root", Opcode::SqrtF64),
+    ("absolute_float", Opcode::AbsoluteF64),
+    ("float_to_signed", Opcode::ConvertSignedFromF64),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
-    Import,
-    Execute,
-    Cast,
-    Distinct,
-    SizeOf,
-    AlignOf,
-    TypeOf,
-    Member,
-    Assert,
-    Panic,
-    /// `add`, `is_less` and the like.
-    Operator(Builtin),
-}
-
-impl Intrinsic {
-    pub fn named(name: &str) -> Option<Intrinsic> {
-        Some(match name {
-            "import" => Intrinsic::Import,
-            "execute" => Intrinsic::Execute,
-            "cast" => Intrinsic::Cast,
-            "distinct" => Intrinsic::Distinct,
-            "size_of" => Intrinsic::SizeOf,
-            "align_of" => Intrinsic::AlignOf,
-            "type_of" => Intrinsic::TypeOf,
-            "member" => Intrinsic::Member,
-            "assert" => Intrinsic::Assert,
-            "panic" => Intrinsic::Panic,
-            _ => {
-                let is_operator = |builtin: &Builtin| *builtin as u8 <= Builtin::LogicalNot as u8;
-                Intrinsic::Operator(Builtin::from_name(name).filter(is_operator)?)
-            }
-        })
-    }
-}
-
 impl Seed<'_> {
-    pub fn call_intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        call: Syntax,
-        want: Want,
-    ) -> Outcome<Value> {
-        match (intrinsic, &self.operands(call)[..]) {
-            (Intrinsic::Import, &[path]) => {
-                let path = self.string_operand(path)?;
-                Ok(Value::new(Type::NAMESPACE, Content::Namespace(self.import(&path)?)))
+    pub fn call_intrinsic(&mut self, name: &str, call: Syntax, want: Want) -> Outcome<Value> {
+        match (name, &self.operands(call)[..]) {
+            ("import", _) => {
+                Ok(Value::new(Type::NAMESPACE, Content::Namespace(self.import(call)?)))
             }
-            (Intrinsic::Execute, [_, ..]) => {
-                let values = self.arguments(call)?.into_iter().map(|each| self.free_argument(each));
-                match values.collect::<Outcome<Vec<_>>>()?.split_first() {
-                    Some((block, arguments)) => self.execute(block, arguments, want),
-                    None => fail!(self, "`execute` needs a block"),
-                }
+            ("execute", &[block, ref arguments @ ..]) => {
+                let block = self.value(block, Some(Type::BLOCK))?;
+                let arguments = arguments.iter().map(|&argument| self.value(argument, None));
+                let arguments = arguments.collect::<Outcome<Vec<_>>>()?;
+                self.execute(&block, &arguments, want)
             }
-            (Intrinsic::Cast, &[target, operand]) => {
+            ("cast", &[target, operand]) => {
                 let target = self.r#type(target)?;
-                self.cast(target, operand)
+                let want = (self.node(operand).form == Form::Null).then_some(target);
+                let value = self.value(operand, want)?;
+                self.part_of(&value, 0, target)
             }
-            (Intrinsic::Distinct, &[base]) => {
-                let base = self.r#type(base)?;
-                if self.types.number(base).is_none() {
-                    return Err(self.outside_subset(&format!("a distinct {}", self.show(base))));
+            ("distinct", &[base]) => match self.r#type(base)?.number() {
+                Some(number) => {
+                    Ok(Value::of_type(Type::Distinct(self.open_namespace(call), number)))
                 }
-                Ok(Value::of_type(self.types.distinct(base)))
+                None => self.outside_subset("a distinct type that is not a number"),
+            },
+            ("size_of" | "align_of", &[operand]) => {
+                let (size, alignment) = self.r#type(operand).and_then(|it| self.layout(it))?;
+                Ok(Value::word(if name == "size_of" { size } else { alignment }))
             }
-            (Intrinsic::SizeOf | Intrinsic::AlignOf, &[operand]) => {
-                let r#type = self.r#type(operand)?;
-                let layout = self.layout(r#type)?;
-                let is_size = intrinsic == Intrinsic::SizeOf;
-                Ok(Value::word(if is_size { layout.size } else { layout.alignment }))
-            }
-            (Intrinsic::TypeOf, &[operand]) => self.type_of(operand).map(Value::of_type),
-            (Intrinsic::Member, &[base, name]) => {
-                let base = self.expression(base, Want::Anything)?;
-                let base = self.through_pointer(base)?;
-                let name = self.string_operand(name)?;
-                let name = self.name(&name);
-                self.member(base, name)
-            }
-            (Intrinsic::Assert, &[condition]) => {
-                let condition = self.check(condition, Type::BOOL)?;
+            ("type_of", &[operand]) => self.type_of(operand).map(Value::of_type),
+            ("assert", &[condition]) => {
+                let condition = self.value(condition, Some(Type::Bool))?;
                 self.require(&condition, "assertion failed").map(|()| Value::VOID)
             }
-            (Intrinsic::Panic, &[message]) => {
-                let message = self.check(message, Type::STR)?;
-                self.panic(message)
+            ("panic", &[message]) => {
+                self.value(message, Some(Type::STR)).and_then(|it| self.panic(it))
             }
-            (Intrinsic::Operator(operator), &[operand]) => {
-                self.operator(operator, operand, Syntax::NULL, want)
-            }
-            (Intrinsic::Operator(operator), &[left, right]) => {
-                self.operator(operator, left, right, want)
-            }
-            (_, operands) => {
-                fail!(self, "this function does not take {} arguments", operands.len())
-            }
+            _ => fail!(self, "the seed knows no function `{name}` with these arguments"),
         }
     }
 
     /// A call of a `@primitive` function, which is one instruction.
     pub fn primitive(&mut self, name: &str, values: &[Value], result: Type) -> Outcome<Value> {
-        let size =
-            values.first().and_then(|first| self.types.scalar(first.r#type)).map(Scalar::size);
-        let row = PRIMITIVES.iter().find(|row| row.0 == name);
-        let opcode = match (row, size) {
-            (Some(&(_, narrow, _)), Some(4)) => narrow,
-            (Some(&(_, _, wide)), Some(WORD_SIZE)) => wide,
-            _ => return Err(self.outside_subset(&format!("the primitive `{name}`"))),
-        };
-        let operands = [&values[0], &values[values.len() - 1]].map(|value| self.temporary(value));
-        let scalar = self.scalar(result);
-        let out = self.compute(|out| Step::Primitive { out: (out, scalar), opcode, operands });
-        Ok(self.held_in(out, result))
+        match (PRIMITIVES.iter().find(|row| row.0 == name), values.first()) {
+            (Some(&(_, opcode)), Some(first)) if self.size(first.r#type)? == WORD_SIZE => {
+                Ok(self.compute(opcode, first, values.get(1), result))
+            }
+            _ => self.outside_subset(&format!("the primitive `{name}`")),
+        }
     }
 
-    fn string_operand(&mut self, operand: Syntax) -> Outcome<String> {
-        let string = self.check(operand, Type::STR)?;
-        self.known_text(&string)
+    /// Traps with `message` unless the condition holds.
+    pub fn require(&mut self, condition: &Value, message: &str) -> Outcome<()> {
+        let next = self.new_label();
+        self.branch(condition, true, next);
+        self.trap(message)?;
+        self.put_label(next);
+        Ok(())
+    }
+
+    pub fn trap(&mut self, message: &str) -> Outcome<Value> {
+        let message = self.string(message.as_bytes())?;
+        self.panic(message)
+    }
+
+    /// Calls the host's `trap` with the current position.
+    fn panic(&mut self, message: Value) -> Outcome<Value> {
+        let position = self.tree().position(self.tree().span(self.at));
+        let file = self.string(self.text(position.file).as_bytes())?;
+        let [file, _] = self.slice_parts(&file)?;
+        let [line, column] = [position.line, position.column].map(|each| Value::word(each.into()));
+        self.call_host("trap", &[file, line, column, message], Type::Never)
     }
 }

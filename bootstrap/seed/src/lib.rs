@@ -2,29 +2,25 @@
 //! written in DOIR, can run for the first time.
 //!
 //! One pass types and emits together, starting at the entry point and looking only at what that
-//! reaches. The pass makes a list of steps for each function (`code`), which then gets registers
-//! (`registers`) and becomes Mizu instructions (`assemble`). `docs/bootstrap.md` has the subset.
+//! reaches. The seed trusts its input, since the real compiler checks the same source next, and
+//! optimises nothing, since its code runs once. `docs/bootstrap.md` has the subset.
 
-mod assemble;
+mod arithmetic;
+mod blocks;
 mod calls;
 mod choices;
 mod code;
 mod compiler;
-mod control;
 mod conversions;
 mod expressions;
-mod fold;
 mod functions;
 mod intrinsics;
 mod loops;
 mod memory;
 mod names;
 mod operators;
-mod output;
 mod parameters;
 mod records;
-mod registers;
-mod scope;
 mod sequences;
 mod types;
 mod value;
@@ -48,15 +44,16 @@ pub struct Compiled {
     pub entry: Symbol,
 }
 
-/// Something that is wrong, or outside the subset.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Something that the seed cannot make sense of, or that is outside the subset.
+#[derive(Clone, Debug)]
 pub struct Error {
     /// Null if the error has no position.
     pub at: Syntax,
     pub message: String,
 }
 
-/// Lowers the function named `entry` in `file`, and all that it reaches.
+/// Lowers the function named `entry` in `file`, and all that it reaches, or gives the first error
+/// in each function.
 ///
 /// The module that `load` gives for the path `prelude`, if any, is in every scope.
 pub fn compile(
@@ -68,23 +65,21 @@ pub fn compile(
     let layer = Layer::register(store)
         .map_err(|error| vec![Error { at: Syntax::NULL, message: error.to_string() }])?;
     let mut seed = Seed::new(store, layer, Box::new(load));
-    match seed.lower_program(file, entry) {
-        Ok(entry) if seed.errors.is_empty() => Ok(Compiled { program: seed.output.program, entry }),
-        _ => Err(seed.errors.into_iter().collect()),
-    }
+    let entry = seed.entry_point(file, entry).map_err(|error| vec![error])?;
+    let errors = seed.lower_instances();
+    if errors.is_empty() { Ok(Compiled { program: seed.program, entry }) } else { Err(errors) }
 }
 
 impl Seed<'_> {
-    fn lower_program(&mut self, file: Source, entry: &str) -> Outcome<Symbol> {
+    fn entry_point(&mut self, file: Source, entry: &str) -> Outcome<Symbol> {
         let prelude = (self.load)(self.store, file, "prelude");
         self.prelude = prelude.map(|prelude| self.module(prelude)).transpose()?;
         self.at = self.tree().source(file).root;
-        let (module, name) = (self.module(file)?, self.name(entry));
-        let Content::Function(function) = self.namespace_member(module, name)?.content else {
+        self.scope.namespace = Some(self.module(file)?);
+        let name = self.name(entry);
+        let Content::Function(function) = self.look_up(name)?.content else {
             fail!(self, "`{entry}` is not a function");
         };
-        let symbol = self.plain_instance(function)?;
-        self.lower_instances();
-        Ok(symbol)
+        Ok(self.plain_instance(function)?.0)
     }
 }

@@ -1,70 +1,76 @@
-//! Namespaces and modules: finding a name, and evaluating its declaration on first use.
+//! Scopes, namespaces and modules: finding a name, and evaluating its declaration on first use.
 
 use std::collections::HashMap;
 
 use doir_syntax::{Form, Name, Source, Syntax, flag};
 
-use crate::compiler::{Failed, Outcome, Progress, Seed, fail};
-use crate::expressions::Want;
-use crate::intrinsics::Intrinsic;
-use crate::scope::{Binding, Scope};
+use crate::blocks::ExitId;
+use crate::compiler::{Outcome, Seed, fail};
+use crate::functions::Function;
+
+use crate::loops::Turn;
 use crate::types::Type;
 use crate::value::{Content, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What is visible at a point in the text: names, and the constructs that a jump can leave. A block
+/// or a `defer` takes its own scope along to wherever it runs.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub bindings: Vec<(Name, Value)>,
+    /// Where a name that is not among the bindings is looked for.
+    pub namespace: Option<NamespaceId>,
+    pub function: Option<ExitId>,
+    pub loops: Vec<Turn>,
+}
+
+impl Scope {
+    pub fn of(namespace: NamespaceId) -> Scope {
+        Scope { namespace: Some(namespace), ..Scope::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NamespaceId(pub usize);
 
 /// A file, a `namespace`, or the members of a type.
+#[derive(Default)]
 pub struct Namespace {
     pub syntax: Syntax,
-    /// The type whose members these are.
-    pub owner: Option<Type>,
-    outer: Scope,
+    /// The name of the type whose members these are.
+    pub name: Option<String>,
+    pub outer: Scope,
     /// Fields and variants are not among them.
     statements: HashMap<Name, Syntax>,
-    values: HashMap<Name, Progress<Value>>,
+    values: HashMap<Name, Value>,
     /// Each module that is flattened into this one, and whether it is exported again.
     flattened: Vec<(NamespaceId, bool)>,
 }
 
-/// The attributes that a declaration in the subset may have.
-const ATTRIBUTES: [&str; 7] =
-    ["frozen_as_zero", "inline", "no_inline", "primitive", "symbol", "system", "test"];
-
 impl Seed<'_> {
     /// Lists the statements of `syntax`, and evaluates none of them.
-    pub fn open_namespace(&mut self, syntax: Syntax, outer: Scope) -> NamespaceId {
-        let is_record = self.node(syntax).form == Form::Record;
-        let mut statements = HashMap::new();
+    pub fn open_namespace(&mut self, syntax: Syntax) -> NamespaceId {
+        let mut namespace = Namespace { syntax, outer: self.scope.clone(), ..Namespace::default() };
+        // Its functions have frames of their own, so they cannot reach values in this one.
+        namespace.outer.bindings.retain(|(_, value)| value.is_known());
         for statement in self.operands(syntax) {
             let node = self.node(statement);
-            let is_part = node.has(flag::VARIANT) || is_record && self.is_field(statement);
-            if node.form != Form::Statement || node.name.is_null() || is_part {
-                continue;
-            }
-            if statements.insert(node.name, statement).is_some() {
-                self.at(statement, |seed| seed.report_duplicate(node.name));
+            if node.form == Form::Statement && !self.is_part(syntax, statement) {
+                namespace.statements.insert(node.name, statement);
             }
         }
-        let (values, flattened) = Default::default();
-        self.namespaces.push(Namespace {
-            syntax,
-            owner: None,
-            outer,
-            statements,
-            values,
-            flattened,
-        });
+        self.namespaces.push(namespace);
         NamespaceId(self.namespaces.len() - 1)
     }
 
-    pub fn report_duplicate(&mut self, name: Name) -> Failed {
-        self.report(format!("`{}` is declared twice", self.text(name)))
-    }
-
-    pub fn import(&mut self, path: &str) -> Outcome<NamespaceId> {
-        let importer = self.file_of(self.at);
-        match (self.load)(self.store, importer, path) {
+    /// The module that a call of `import` names.
+    pub fn import(&mut self, call: Syntax) -> Outcome<NamespaceId> {
+        let [path] = self.first_operands(call).map(|operand| self.node(operand));
+        if path.form != Form::String {
+            return self.outside_subset("an import of anything but a literal path");
+        }
+        let importer = self.tree().source(self.tree().span(call).source).host;
+        let path = self.text(path.name);
+        match (self.load)(self.store, importer, &path) {
             Some(source) => self.module(source),
             None => fail!(self, "there is no module `{path}`"),
         }
@@ -78,68 +84,39 @@ impl Seed<'_> {
         if file.root.is_null() {
             fail!(self, "`{}` has syntax errors", self.text(file.path));
         }
-        let module = self.open_namespace(file.root, Scope::default());
+        let module = self.within(Scope::default(), |seed| seed.open_namespace(file.root));
         self.modules.insert(source, module);
         for statement in self.operands(file.root) {
             let node = self.node(statement);
-            if node.has(flag::FLATTENED)
-                && let Ok(other) = self.at(statement, |seed| seed.flattened_module(statement))
-            {
+            if node.has(flag::FLATTENED) {
+                let other = self.at(statement, |seed| seed.import(statement))?;
                 self.namespaces[module.0].flattened.push((other, node.has(flag::EXPORTED)));
             }
         }
         Ok(module)
     }
 
-    fn flattened_module(&mut self, call: Syntax) -> Outcome<NamespaceId> {
-        let callee = self.node(self.node(call).value);
-        let [path] = self.first_operands(call).map(|operand| self.node(operand));
-        if self.text(callee.name) != "import" || path.form != Form::String {
-            return Err(self.outside_subset("`flatten` of anything but `import(\"path\")`"));
-        }
-        self.import(&self.text(path.name))
-    }
-
-    pub fn outside_subset(&mut self, what: &str) -> Failed {
-        self.report(format!("{what} is outside the bootstrap subset"))
-    }
-
-    pub fn bind(&mut self, name: Name, value: Outcome<Value>) {
-        self.scope.bindings.push(Binding { name, value, body: self.body.serial });
-    }
-
-    /// The meaning of `name` in the current scope.
     pub fn look_up(&mut self, name: Name) -> Outcome<Value> {
-        let text = self.text(name);
-        let mut scope = self.scope.clone();
+        self.find_name(name)?
+            .ok_or_else(|| self.error(format!("unknown name `{}`", self.text(name))))
+    }
+
+    /// The meaning of `name` in the current scope, if it has one.
+    pub fn find_name(&mut self, name: Name) -> Outcome<Option<Value>> {
+        let mut scope = &self.scope;
         loop {
-            if let Some(binding) = scope.bindings.iter().find(|binding| binding.name == name) {
-                let value = binding.value.clone()?;
-                if binding.body != self.body.serial && !value.is_known() {
-                    return Err(self.outside_subset(&format!("capturing `{text}`")));
-                }
-                return Ok(value);
+            if let Some((_, value)) = scope.bindings.iter().rfind(|binding| binding.0 == name) {
+                return Ok(Some(value.clone()));
             }
             let Some(namespace) = scope.namespace else { break };
             if let Some(home) = self.find(namespace, name, true, &mut Vec::new()) {
-                return self.declared(home, name);
+                return self.declared(home, name).map(Some);
             }
-            match &self.namespaces[namespace.0] {
-                Namespace { owner: Some(owner), .. } if text == "Self" => {
-                    return Ok(Value::of_type(*owner));
-                }
-                Namespace { outer, .. } => scope = outer.clone(),
-            }
+            scope = &self.namespaces[namespace.0].outer;
         }
-        if let Some(primitive) = Type::named(&text) {
-            return Ok(Value::of_type(primitive));
-        }
-        if let Some(intrinsic) = Intrinsic::named(&text) {
-            return Ok(Value::new(Type::FUNCTION, Content::Intrinsic(intrinsic)));
-        }
-        match self.prelude.and_then(|prelude| self.find(prelude, name, false, &mut Vec::new())) {
-            Some(home) => self.declared(home, name),
-            None => fail!(self, "unknown name `{text}`"),
+        match Type::named(&self.text(name)) {
+            Some(primitive) => Ok(Some(Value::of_type(primitive))),
+            None => self.prelude.map_or(Ok(None), |prelude| self.find_member(prelude, name)),
         }
     }
 
@@ -164,56 +141,38 @@ impl Seed<'_> {
         visible.find_map(|other| self.find(other.0, name, false, visited))
     }
 
-    /// `namespace.name`. What is not exported can be reached only from its own file.
-    pub fn namespace_member(&mut self, id: NamespaceId, name: Name) -> Outcome<Value> {
-        let file = self.file_of(self.namespaces[id.0].syntax);
-        if let Some(home) = self.find(id, name, file == self.file_of(self.at), &mut Vec::new()) {
-            return self.declared(home, name);
-        }
-        let (text, path) = (self.text(name), self.text(self.tree().source(file).path));
-        match self.namespaces[id.0].statements.contains_key(&name) {
-            true => fail!(self, "`{text}` is not exported from {path}"),
-            false => fail!(self, "there is no `{text}` in this namespace of {path}"),
-        }
+    /// `namespace.name`, if there is one. Only a module hides what it does not export.
+    pub fn find_member(&mut self, id: NamespaceId, name: Name) -> Outcome<Option<Value>> {
+        let is_module = self.namespaces[id.0].outer.namespace.is_none();
+        let home = self.find(id, name, !is_module, &mut Vec::new());
+        home.map(|home| self.declared(home, name)).transpose()
     }
 
-    /// The method or constant of a type that has this name.
-    pub fn type_member(&mut self, owner: Type, name: Name) -> Outcome<Option<Value>> {
-        let members = self.types.members(owner);
-        let home = members.filter(|id| self.namespaces[id.0].statements.contains_key(&name));
-        home.map(|id| self.declared(id, name)).transpose()
-    }
-
-    fn declared(&mut self, id: NamespaceId, name: Name) -> Outcome<Value> {
-        let namespace = &mut self.namespaces[id.0];
-        match namespace.values.get(&name) {
-            Some(Progress::Done(value)) => return value.clone(),
-            Some(Progress::Started) => fail!(self, "`{}` depends on itself", self.text(name)),
-            None => namespace.values.insert(name, Progress::Started),
-        };
-        let statement = namespace.statements[&name];
-        let value =
-            self.apart(Scope::of(id), |seed| seed.at(statement, |seed| seed.evaluate(statement)));
-        self.namespaces[id.0].values.insert(name, Progress::Done(value.clone()));
-        value
+    fn declared(&mut self, home: NamespaceId, name: Name) -> Outcome<Value> {
+        if let Some(value) = self.namespaces[home.0].values.get(&name) {
+            return Ok(value.clone());
+        }
+        let statement = self.namespaces[home.0].statements[&name];
+        if self.is_function(statement) {
+            return Ok(Value::new(Type::FUNCTION, Content::Function(Function { statement, home })));
+        }
+        let value = self.apart(home, |seed| seed.at(statement, |seed| seed.evaluate(statement)))?;
+        self.namespaces[home.0].values.insert(name, value.clone());
+        Ok(value)
     }
 
     fn evaluate(&mut self, statement: Syntax) -> Outcome<Value> {
-        self.check_attributes(statement)?;
-        let node = self.node(statement);
-        if self.is_function(statement) {
-            return Ok(self.declare_function(statement));
-        }
+        let (node, value) = (self.node(statement), self.initial_value(statement)?);
         if node.has(flag::ALIAS) {
-            return self.expression(node.value, Want::Anything);
+            return Ok(value);
         }
-        let value = self.known(|seed| seed.initial_value(statement))?;
+        let value = self.known(value)?;
         if !node.has(flag::VARIABLE) {
             return Ok(value);
         }
-        let image = self.image_of(&value)?;
-        let symbol = self.output.variable(&self.text(node.name), &image);
-        Ok(Value::new(value.r#type, Content::Place(symbol.into())))
+        let r#type = value.r#type;
+        let address = self.data(&self.text(node.name), r#type, &[(0, value)])?;
+        Ok(Value::new(r#type, Content::Place(address)))
     }
 
     pub fn is_function(&self, statement: Syntax) -> bool {
@@ -222,22 +181,12 @@ impl Seed<'_> {
             && matches!(self.node(node.value).form, Form::Block | Form::None)
     }
 
-    pub fn check_attributes(&mut self, statement: Syntax) -> Outcome<()> {
-        for attribute in self.operands(statement) {
-            let name = self.attribute_name(attribute);
-            if !ATTRIBUTES.contains(&name.as_str()) {
-                return Err(self.at(attribute, |seed| seed.outside_subset(&format!("`@{name}`"))));
-            }
+    /// Gives a name to a declared type that has none yet.
+    pub fn christen(&mut self, value: &Value, name: String) {
+        if let Content::Type(r#type) = value.content
+            && let Some(members) = r#type.members()
+        {
+            self.namespaces[members.0].name.get_or_insert(name);
         }
-        Ok(())
-    }
-
-    pub fn attribute(&self, statement: Syntax, name: &str) -> Option<Syntax> {
-        self.operands(statement).into_iter().find(|&each| self.attribute_name(each) == name)
-    }
-
-    fn attribute_name(&self, attribute: Syntax) -> String {
-        let node = self.node(attribute);
-        self.text(if node.form == Form::Call { self.node(node.value).name } else { node.name })
     }
 }

@@ -5,35 +5,24 @@ use std::rc::Rc;
 use doir_syntax::{Form, Name, Syntax, flag};
 
 use crate::calls::Argument;
-use crate::code::WORD_SIZE;
-use crate::compiler::{Outcome, Progress, Seed, fail};
-use crate::scope::Scope;
-use crate::types::{Kind, Type};
-use crate::value::{Content, Image, Value};
-
-/// No type may be larger, so that offsets and frame sizes cannot overflow.
-pub const SIZE_LIMIT: u64 = 1 << 30;
-
-#[derive(Clone, Copy)]
-pub struct Layout {
-    pub size: u64,
-    pub alignment: u64,
-}
+use crate::compiler::{Outcome, Seed, fail};
+use crate::names::Scope;
+use crate::types::{Type, WORD_SIZE};
+use crate::value::Value;
 
 /// A field, or a variant with its payload.
 #[derive(Clone, Copy)]
 pub struct Part {
-    pub name: Name,
+    statement: Syntax,
     pub r#type: Type,
     pub offset: u64,
-    /// A field's default, or null.
-    pub default: Syntax,
     /// A variant's tag.
     pub number: u64,
 }
 
 pub struct Shape {
-    pub layout: Layout,
+    size: u64,
+    alignment: u64,
     pub parts: Vec<Part>,
 }
 
@@ -41,212 +30,151 @@ impl Seed<'_> {
     /// Makes the type of a `type { .. }` or an `enum { .. }`. Its parts wait until they are needed,
     /// so they may refer to the type.
     pub fn declare_type(&mut self, syntax: Syntax) -> Outcome<Type> {
-        let node = self.node(syntax);
-        let members = self.open_namespace(syntax, self.scope.clone());
-        let kind = if node.form == Form::Record {
-            Kind::Record(members)
-        } else {
-            let tag = node.r#type.get().map_or(Ok(Type::I32), |tag| self.r#type(tag))?;
-            if self.types.integer(tag).is_none() {
-                fail!(self, "an enum's tag must be an integer, not {}", self.show(tag));
-            }
-            let mut statements = self.operands(syntax).into_iter().map(|each| self.node(each));
-            match statements.any(|each| each.has(flag::VARIANT) && !each.r#type.is_null()) {
-                true => Kind::Tagged(members, tag),
-                false => Kind::Enum(members, tag),
-            }
+        let (node, members) = (self.node(syntax), self.open_namespace(syntax));
+        let mut statements = self.operands(syntax).into_iter().map(|each| self.node(each));
+        let has_payloads = statements.any(|each| each.has(flag::VARIANT) && !each.r#type.is_null());
+        let r#type = match self.type_or(node.r#type, Type::I32)?.number() {
+            _ if node.form == Form::Record => Type::Record(members),
+            Some(tag) if has_payloads => Type::Tagged(members, tag),
+            Some(tag) => Type::Enum(members, tag),
+            None => fail!(self, "an enum's tag must be an integer"),
         };
-        let r#type = self.types.intern(kind);
-        self.namespaces[members.0].owner = Some(r#type);
+        let own_name = self.name("Self");
+        self.namespaces[members.0].outer.bindings.push((own_name, Value::of_type(r#type)));
         Ok(r#type)
     }
 
-    /// Whether a statement in a record is a field, and not a method, a constant or an inner type.
-    pub fn is_field(&self, statement: Syntax) -> bool {
+    /// Whether a statement is a field or a variant, and not a method, a constant or an inner type.
+    pub fn is_part(&self, owner: Syntax, statement: Syntax) -> bool {
         let node = self.node(statement);
+        if self.node(owner).form != Form::Record {
+            return node.has(flag::VARIANT);
+        }
         let declared = self.node(node.r#type);
         let is_static = match declared.form {
-            Form::None | Form::FunctionType => true,
-            Form::Reference => Type::named(&self.text(declared.name))
-                .is_some_and(|r#type| self.types.is_static(r#type)),
-            _ => false,
+            Form::Reference => {
+                matches!(Type::named(&self.text(declared.name)), Some(Type::Static(_)))
+            }
+            form => matches!(form, Form::None | Form::FunctionType),
         };
-        node.form == Form::Statement && !is_static && !node.has(flag::VARIABLE)
+        !is_static && !node.has(flag::VARIABLE)
     }
 
-    pub fn layout(&mut self, r#type: Type) -> Outcome<Layout> {
-        if let Some(scalar) = self.types.scalar(r#type) {
-            return Ok(Layout { size: scalar.size(), alignment: scalar.size() });
-        }
-        let layout = match self.types.kind(r#type) {
-            Kind::Void | Kind::Never => Layout { size: 0, alignment: 1 },
-            Kind::Slice(_) => Layout { size: 2 * WORD_SIZE, alignment: WORD_SIZE },
-            Kind::Array(length, element) => {
-                let element = self.layout(element)?;
-                Layout { size: element.size.saturating_mul(length), ..element }
+    /// The size and the alignment.
+    pub fn layout(&mut self, r#type: Type) -> Outcome<(u64, u64)> {
+        match (r#type, r#type.scalar()) {
+            (_, Some(scalar)) => Ok((scalar.size(), scalar.size())),
+            (Type::Void | Type::Never, _) => Ok((0, 1)),
+            (Type::Slice(_), _) => Ok((2 * WORD_SIZE, WORD_SIZE)),
+            (Type::Array(length, &element), _) => {
+                self.layout(element).map(|(size, alignment)| (size * length, alignment))
             }
-            Kind::Record(_) | Kind::Tagged(..) => self.shape(r#type)?.layout,
-            _ => fail!(self, "{} exists only at compile time", self.show(r#type)),
-        };
-        if layout.size > SIZE_LIMIT {
-            fail!(self, "{} is too large", self.show(r#type));
+            _ => self.shape(r#type).map(|shape| (shape.size, shape.alignment)),
         }
-        Ok(layout)
     }
 
     pub fn size(&mut self, r#type: Type) -> Outcome<u64> {
-        Ok(self.layout(r#type)?.size)
+        Ok(self.layout(r#type)?.0)
     }
 
     pub fn shape(&mut self, r#type: Type) -> Outcome<Rc<Shape>> {
-        match self.shapes.get(&r#type) {
-            Some(Progress::Done(shape)) => return shape.clone(),
-            Some(Progress::Started) => fail!(self, "{} contains itself", self.show(r#type)),
-            None => {}
+        if let Some(shape) = self.shapes.get(&r#type) {
+            return Ok(shape.clone());
         }
-        let Some(members) = self.types.members(r#type) else {
-            fail!(self, "{} is not a record or an enum", self.show(r#type));
+        let Some(members) = r#type.members() else {
+            fail!(self, "`{}` exists only at compile time", self.show(r#type));
         };
-        self.shapes.insert(r#type, Progress::Started);
-        let statements = self.operands(self.namespaces[members.0].syntax);
-        let shape = self.apart(Scope::of(members), |seed| {
-            seed.nested(|seed| match seed.types.kind(r#type) {
-                Kind::Enum(_, tag) | Kind::Tagged(_, tag) => seed.enum_shape(statements, tag),
-                _ => seed.record_shape(statements),
-            })
-        });
-        let shape = shape.map(Rc::new);
-        self.shapes.insert(r#type, Progress::Done(shape.clone()));
-        shape
+        let syntax = self.namespaces[members.0].syntax;
+        let mut statements = self.operands(syntax);
+        statements.retain(|&statement| self.is_part(syntax, statement));
+        let lay_out = |seed: &mut Self| seed.lay_out(r#type, statements);
+        let shape = Rc::new(self.apart(members, |seed| seed.at(syntax, lay_out))?);
+        self.shapes.insert(r#type, shape.clone());
+        Ok(shape)
     }
 
-    /// A part with its type, at offset zero.
-    fn part(&mut self, statement: Syntax, earlier: &[Part]) -> Outcome<(Part, Layout)> {
-        let node = self.node(statement);
-        self.at(statement, |seed| {
-            seed.check_attributes(statement)?;
-            if !node.name.is_null() && earlier.iter().any(|part| part.name == node.name) {
-                return Err(seed.report_duplicate(node.name));
-            }
-            let r#type = node.r#type.get().map_or(Ok(Type::VOID), |given| seed.r#type(given))?;
-            let part = Part { name: node.name, r#type, offset: 0, default: node.value, number: 0 };
-            Ok((part, seed.layout(r#type)?))
-        })
-    }
-
-    fn record_shape(&mut self, mut statements: Vec<Syntax>) -> Outcome<Shape> {
-        statements.retain(|&statement| self.is_field(statement));
-        let (mut parts, mut size, mut alignment) = (Vec::new(), 0u64, 1);
+    /// Fields lie as in C. Each payload follows the tag, aligned for itself alone: no enum with
+    /// payloads crosses to the host, and the size is still that of C's tag and union.
+    fn lay_out(&mut self, owner: Type, statements: Vec<Syntax>) -> Outcome<Shape> {
+        let tag = if let Type::Tagged(_, tag) = owner { Some(tag) } else { owner.scalar() };
+        let tag_size = tag.map(|tag| tag.size());
+        let (mut size, mut alignment) = (tag_size.unwrap_or(0), tag_size.unwrap_or(1));
+        let (mut parts, mut number) = (Vec::new(), 0);
         for statement in statements {
-            let (part, layout) = self.part(statement, &parts)?;
-            let offset = size.next_multiple_of(layout.alignment);
-            parts.push(Part { offset, ..part });
-            (size, alignment) = (offset + layout.size, layout.alignment.max(alignment));
-        }
-        Ok(Shape { layout: Layout { size: size.next_multiple_of(alignment), alignment }, parts })
-    }
-
-    fn enum_shape(&mut self, mut statements: Vec<Syntax>, tag: Type) -> Outcome<Shape> {
-        statements.retain(|&statement| self.node(statement).has(flag::VARIANT));
-        let (mut parts, mut size, mut alignment) = (Vec::new(), 0, 1);
-        let mut next = 0;
-        for statement in statements {
-            let (part, layout) = self.part(statement, &parts)?;
-            if let Some(given) = part.default.get() {
-                let given = self.known(|seed| seed.check(given, tag))?;
-                next = self.known_integer(&given)?;
+            let node = self.node(statement);
+            if let (Some(tag), Some(given)) = (tag, node.value.get()) {
+                number = self.known_bits(given, Type::Number(tag))?;
             }
-            self.at(statement, |seed| seed.integer_constant(next, tag))?;
-            parts.push(Part { number: next as u64, ..part });
-            (size, alignment) = (layout.size.max(size), layout.alignment.max(alignment));
-            next += 1;
+            let r#type = self.type_or(node.r#type, Type::Void)?;
+            let (part_size, part_alignment) = self.layout(r#type)?;
+            let offset = tag_size.unwrap_or(size).next_multiple_of(part_alignment);
+            parts.push(Part { statement, r#type, offset, number });
+            (size, alignment) = (size.max(offset + part_size), alignment.max(part_alignment));
+            number = number.wrapping_add(1);
         }
-        let tag = self.layout(tag)?;
-        let offset = tag.size.next_multiple_of(alignment);
-        parts.iter_mut().for_each(|part| part.offset = offset);
-        let alignment = alignment.max(tag.alignment);
-        let size = (offset + size).next_multiple_of(alignment);
-        Ok(Shape { layout: Layout { size, alignment }, parts })
+        Ok(Shape { size: size.next_multiple_of(alignment), alignment, parts })
     }
 
-    pub fn find_field(&mut self, record: Type, name: Name) -> Outcome<Option<Part>> {
-        let Kind::Record(_) = self.types.kind(record) else { return Ok(None) };
-        Ok(self.shape(record)?.parts.iter().find(|part| part.name == name).copied())
-    }
-
-    pub fn find_variant(&mut self, r#type: Type, name: Name) -> Outcome<Option<Part>> {
-        let (Kind::Enum(..) | Kind::Tagged(..)) = self.types.kind(r#type) else { return Ok(None) };
-        Ok(self.shape(r#type)?.parts.iter().find(|part| part.name == name).copied())
-    }
-
-    pub fn variant(&mut self, r#type: Type, name: Name) -> Outcome<Part> {
-        match self.find_variant(r#type, name)? {
-            Some(variant) => Ok(variant),
-            None => fail!(self, "{} has no variant `{}`", self.show(r#type), self.text(name)),
+    pub fn find_part(&mut self, owner: Type, name: Name) -> Outcome<Option<Part>> {
+        if owner.members().is_none() {
+            return Ok(None);
         }
+        let shape = self.shape(owner)?;
+        Ok(shape.parts.iter().find(|part| self.node(part.statement).name == name).copied())
     }
 
-    /// An enum's tag, as an integer.
+    /// The method or constant of a type that has this name.
+    pub fn type_member(&mut self, owner: Type, name: Name) -> Outcome<Option<Value>> {
+        owner.members().map_or(Ok(None), |members| self.find_member(members, name))
+    }
+
+    /// The tag of an enum with payloads. Any other value stands for itself.
     pub fn tag_of(&mut self, value: &Value) -> Outcome<Value> {
-        match self.types.kind(value.r#type) {
-            Kind::Enum(_, tag) => Ok(value.retyped(tag)),
-            Kind::Tagged(_, tag) => self.read_part(value, 0, tag),
+        match value.r#type {
+            Type::Tagged(_, tag) => self.part_of(value, 0, Type::Number(tag)),
             _ => Ok(value.clone()),
         }
     }
 
     pub fn build_variant(&mut self, r#type: Type, variant: Part, payload: Value) -> Outcome<Value> {
-        if payload.r#type == Type::VOID && variant.r#type != Type::VOID {
-            fail!(self, "`.{}` needs a {}", self.text(variant.name), self.show(variant.r#type));
-        }
+        let Type::Tagged(_, tag) = r#type else { return Ok(Value::bits(r#type, variant.number)) };
+        let tag = Value::bits(Type::Number(tag), variant.number);
         let payload = self.coerce(payload, variant.r#type)?;
-        let Kind::Tagged(_, tag) = self.types.kind(r#type) else {
-            return Ok(Value::bits(r#type, variant.number));
-        };
-        self.aggregate(r#type, &[(0, Value::bits(tag, variant.number)), (variant.offset, payload)])
+        self.aggregate(r#type, &[(0, tag), (variant.offset, payload)])
     }
 
     /// `Point(1.0, y = 2.0)`.
     pub fn build_record(&mut self, record: Type, arguments: Vec<Argument>) -> Outcome<Value> {
-        let shape = self.shape(record)?;
-        let names: Vec<_> = shape.parts.iter().map(|field| field.name).collect();
-        let slots = self.match_arguments(&arguments, &names, false)?;
+        let fields = &self.shape(record)?.parts;
+        let statements: Vec<_> = fields.iter().map(|field| field.statement).collect();
+        let slots = self.match_arguments(&arguments, &statements)?;
         let mut values = Vec::new();
         for (argument, &slot) in arguments.into_iter().zip(&slots) {
-            let field = shape.parts[slot];
-            values.push((field.offset, self.argument(argument, field.r#type)?));
+            values.push((fields[slot].offset, self.argument(argument, Some(fields[slot].r#type))?));
         }
-        for (slot, field) in shape.parts.iter().enumerate() {
-            if !slots.contains(&slot) {
-                values.push((field.offset, self.field_default(record, field)?));
-            }
+        for (_, field) in fields.iter().enumerate().filter(|(slot, _)| !slots.contains(slot)) {
+            let value = match self.node(field.statement).value.get().zip(record.members()) {
+                Some((default, members)) => {
+                    self.within(Scope::of(members), |seed| seed.value(default, Some(field.r#type)))
+                }
+                None => self.default_value(field.r#type),
+            };
+            values.push((field.offset, value?));
         }
         self.aggregate(record, &values)
     }
 
-    fn field_default(&mut self, record: Type, field: &Part) -> Outcome<Value> {
-        match (field.default.get(), self.types.members(record)) {
-            (Some(default), Some(members)) => self.apart(Scope::of(members), |seed| {
-                seed.at(default, |seed| seed.known(|seed| seed.check(default, field.r#type)))
-            }),
-            _ => self.default_value(field.r#type),
-        }
-    }
-
     /// What `var x : T` holds: field defaults, and zeros.
     pub fn default_value(&mut self, r#type: Type) -> Outcome<Value> {
-        let mut image = Image::zeros(self.size(r#type)?);
-        match self.types.kind(r#type) {
-            Kind::Record(_) => return self.build_record(r#type, Vec::new()),
-            Kind::Array(length, element) => {
-                let (value, size) = (self.default_value(element)?, self.size(element)?);
-                if !self.image_of(&value)?.is_zero() {
-                    (0..length).for_each(|index| image.write(index * size, size, &value.content));
-                }
+        match r#type {
+            Type::Record(_) => self.build_record(r#type, Vec::new()),
+            Type::Array(length, &element) if element.is_aggregate() => {
+                let (value, stride) = (self.default_value(element)?, self.size(element)?);
+                let parts = (0..length).map(|index| (index * stride, value.clone()));
+                self.aggregate(r#type, &parts.collect::<Vec<_>>())
             }
-            _ => {}
+            _ if r#type.is_aggregate() => self.aggregate(r#type, &[]),
+            _ => Ok(Value::bits(r#type, 0)),
         }
-        let whole = Value::new(r#type, Content::Image(Rc::new(image)));
-        self.part_of(&whole, 0, r#type)
     }
 }

@@ -1,181 +1,182 @@
-//! The table of types. Equal types have the same index.
+//! Types, which are plain values that compare by structure.
 
-use std::rc::Rc;
-
-use indexmap::IndexSet;
-
-use crate::code::Scalar;
+use crate::compiler::Seed;
 use crate::names::NamespaceId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type(usize);
+/// The bytes in a register, a pointer and a `usize`.
+pub const WORD_SIZE: u64 = 8;
 
-/// What a type is. One that is distinct by declaration is known by the namespace of its members.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+/// How a register holds a value, with its size in bytes. An integer is always extended to 64 bits
+/// by its own sign, and a float is its bits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Signed(u64),
+    Unsigned(u64),
+    Float(u64),
+}
+
+use Scalar::{Float, Signed, Unsigned};
+
+impl Scalar {
+    pub fn size(self) -> u64 {
+        let (Signed(size) | Unsigned(size) | Float(size)) = self;
+        size
+    }
+
+    pub fn width(self) -> u64 {
+        self.size() * u64::from(u8::BITS)
+    }
+
+    /// Keeps the low bits of `bits`, extended as a register holds them.
+    pub fn wrap(self, bits: u64) -> u64 {
+        let spare = u64::from(u64::BITS) - self.width();
+        match self {
+            Signed(_) => ((bits << spare) as i64 >> spare) as u64,
+            _ => bits << spare >> spare,
+        }
+    }
+
+    /// The integer that a register's `bits` stand for.
+    pub fn integer(self, bits: u64) -> i128 {
+        if let Signed(_) = self { (bits as i64).into() } else { bits.into() }
+    }
+}
+
+/// A type that is distinct by declaration is known by the namespace of its members.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Type {
     Void,
     Never,
     Bool,
     Number(Scalar),
-    Pointer(Type),
-    Slice(Type),
-    Array(u64, Type),
+    Distinct(NamespaceId, Scalar),
+    Pointer(&'static Type),
+    Slice(&'static Type),
+    Array(u64, &'static Type),
     Record(NamespaceId),
-    /// An enum with no payloads, and its tag's type.
-    Enum(NamespaceId, Type),
-    /// An enum with payloads, and its tag's type.
-    Tagged(NamespaceId, Type),
-    /// A serial number, and the type that it copies.
-    Distinct(usize, Type),
+    /// An enum with no payloads, and its tag.
+    Enum(NamespaceId, Scalar),
+    /// An enum with payloads, and its tag.
+    Tagged(NamespaceId, Scalar),
     /// The parameters and the result.
-    Function(Rc<[Type]>, Type),
+    Function(&'static [Type], &'static Type),
     /// The types of the other values that exist only at compile time.
     Static(&'static str),
 }
 
-/// Declares the types that always exist, as constants of `Type` and as a table of their names.
-macro_rules! primitive_types {
-    ($($index:literal $constant:ident $name:literal $kind:expr;)*) => {
-        impl Type {
-            $(pub const $constant: Type = Type($index);)*
-        }
-        const PRIMITIVES: &[(Type, &str, Kind)] = &[$((Type::$constant, $name, $kind),)*];
-    };
-}
-
-primitive_types! {
-    0 VOID "void" Kind::Void;
-    1 NEVER "never" Kind::Never;
-    2 BOOL "bool" Kind::Bool;
-    3 I8 "i8" Kind::Number(Scalar::Signed(1));
-    4 I16 "i16" Kind::Number(Scalar::Signed(2));
-    5 I32 "i32" Kind::Number(Scalar::Signed(4));
-    6 I64 "i64" Kind::Number(Scalar::Signed(8));
-    7 U8 "u8" Kind::Number(Scalar::Unsigned(1));
-    8 U16 "u16" Kind::Number(Scalar::Unsigned(2));
-    9 U32 "u32" Kind::Number(Scalar::Unsigned(4));
-    10 U64 "u64" Kind::Number(Scalar::Unsigned(8));
-    11 F32 "f32" Kind::Number(Scalar::Float(4));
-    12 F64 "f64" Kind::Number(Scalar::Float(8));
-    13 STR "str" Kind::Slice(Type::U8);
-    14 TYPE "type" Kind::Static("type");
-    15 NAMESPACE "namespace" Kind::Static("namespace");
-    16 BLOCK "block" Kind::Static("block");
-    17 FUNCTION "a function" Kind::Static("function");
-    18 PACK "an argument list" Kind::Static("pack");
-    19 BYTES "*u8" Kind::Pointer(Type::U8);
-}
+const PRIMITIVES: &[(&str, Type)] = &[
+    ("void", Type::Void),
+    ("never", Type::Never),
+    ("bool", Type::Bool),
+    ("i8", Type::Number(Signed(1))),
+    ("i16", Type::Number(Signed(2))),
+    ("i32", Type::I32),
+    ("i64", Type::I64),
+    ("u8", Type::U8),
+    ("u16", Type::Number(Unsigned(2))),
+    ("u32", Type::Number(Unsigned(4))),
+    ("u64", Type::U64),
+    ("isize", Type::I64),
+    ("usize", Type::U64),
+    ("f32", Type::Number(Float(4))),
+    ("f64", Type::F64),
+    ("str", Type::STR),
+    ("type", Type::TYPE),
+    ("namespace", Type::NAMESPACE),
+    ("block", Type::BLOCK),
+];
 
 impl Type {
+    pub const I32: Type = Type::Number(Signed(4));
+    pub const I64: Type = Type::Number(Signed(8));
+    pub const U8: Type = Type::Number(Unsigned(1));
+    pub const U64: Type = Type::Number(Unsigned(8));
+    pub const F64: Type = Type::Number(Float(8));
+    pub const STR: Type = Type::Slice(&Type::U8);
+    pub const BYTES: Type = Type::Pointer(&Type::U8);
+    pub const TYPE: Type = Type::Static("type");
+    pub const NAMESPACE: Type = Type::Static("namespace");
+    pub const BLOCK: Type = Type::Static("block");
+    pub const FUNCTION: Type = Type::Static("function");
+    pub const PACK: Type = Type::Static("...");
+
     /// The type that `name` stands for in every scope.
     pub fn named(name: &str) -> Option<Type> {
-        match name {
-            "usize" => Some(Type::U64),
-            "isize" => Some(Type::I64),
-            _ => {
-                PRIMITIVES.iter().find(|primitive| primitive.1 == name).map(|primitive| primitive.0)
-            }
-        }
-    }
-}
-
-pub struct Types {
-    kinds: IndexSet<Kind>,
-    /// By type; empty where the name is spelled from the kind.
-    names: Vec<String>,
-}
-
-impl Types {
-    pub fn new() -> Self {
-        let kinds = PRIMITIVES.iter().map(|primitive| primitive.2.clone()).collect();
-        Types { kinds, names: PRIMITIVES.iter().map(|primitive| primitive.1.into()).collect() }
+        PRIMITIVES.iter().find(|primitive| primitive.0 == name).map(|primitive| primitive.1)
     }
 
-    pub fn intern(&mut self, kind: Kind) -> Type {
-        let index = self.kinds.insert_full(kind).0;
-        self.names.resize(self.kinds.len(), String::new());
-        Type(index)
+    /// The type as a part of another. It is never freed, as a process runs the seed once.
+    pub fn leak(self) -> &'static Type {
+        Box::leak(Box::new(self))
     }
 
-    pub fn distinct(&mut self, base: Type) -> Type {
-        self.intern(Kind::Distinct(self.kinds.len(), base))
-    }
-
-    pub fn kind(&self, r#type: Type) -> Kind {
-        self.kinds[r#type.0].clone()
-    }
-
-    /// Names a declared type, unless it already has a name.
-    pub fn christen(&mut self, r#type: Type, name: String) {
-        let is_declared =
-            self.members(r#type).is_some() || matches!(self.kind(r#type), Kind::Distinct(..));
-        if is_declared && self.names[r#type.0].is_empty() {
-            self.names[r#type.0] = name;
-        }
-    }
-
-    /// The namespace of a record's or an enum's members.
-    pub fn members(&self, r#type: Type) -> Option<NamespaceId> {
-        match self.kind(r#type) {
-            Kind::Record(members) | Kind::Enum(members, _) | Kind::Tagged(members, _) => {
-                Some(members)
-            }
+    /// The namespace of a declared type.
+    pub fn members(self) -> Option<NamespaceId> {
+        use Type::{Distinct, Enum, Record, Tagged};
+        match self {
+            Record(id) | Enum(id, _) | Tagged(id, _) | Distinct(id, _) => Some(id),
             _ => None,
         }
     }
 
     /// How a register holds the type, if one can.
-    pub fn scalar(&self, r#type: Type) -> Option<Scalar> {
-        match self.kind(r#type) {
-            Kind::Bool => Some(Scalar::Unsigned(1)),
-            Kind::Number(scalar) => Some(scalar),
-            Kind::Pointer(_) => Some(Scalar::WORD),
-            Kind::Enum(_, base) | Kind::Distinct(_, base) => self.scalar(base),
+    pub fn scalar(self) -> Option<Scalar> {
+        match self {
+            Type::Bool => Some(Unsigned(1)),
+            Type::Pointer(_) => Some(Unsigned(WORD_SIZE)),
+            Type::Number(scalar) | Type::Distinct(_, scalar) | Type::Enum(_, scalar) => {
+                Some(scalar)
+            }
             _ => None,
         }
     }
 
     /// The representation of a type that has arithmetic.
-    pub fn number(&self, r#type: Type) -> Option<Scalar> {
-        match self.kind(r#type) {
-            Kind::Number(scalar) => Some(scalar),
-            Kind::Distinct(_, base) => self.number(base),
-            _ => None,
+    pub fn number(self) -> Option<Scalar> {
+        self.scalar().filter(|_| matches!(self, Type::Number(_) | Type::Distinct(..)))
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.scalar(), Some(Float(_)))
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        matches!(self, Type::Slice(_) | Type::Array(..) | Type::Record(_) | Type::Tagged(..))
+    }
+
+    /// Whether values of the type exist at run time.
+    pub fn is_stored(self) -> bool {
+        self.scalar().is_some() || self.is_aggregate()
+    }
+
+    /// Whether every value of this type converts to `wider` without being asked.
+    pub fn widens_to(self, wider: Type) -> bool {
+        match (self, wider) {
+            (Type::Number(Signed(_)), Type::Number(Unsigned(_))) => false,
+            (Type::Number(from), Type::Number(to)) if from.size() < to.size() => {
+                self.is_float() == wider.is_float()
+            }
+            _ => self == wider || self == Type::Never,
         }
     }
+}
 
-    /// The representation of an integer type, distinct or not.
-    pub fn integer(&self, r#type: Type) -> Option<Scalar> {
-        self.number(r#type).filter(|scalar| !scalar.is_float())
-    }
-
-    /// Whether values of the type live in memory.
-    pub fn is_aggregate(&self, r#type: Type) -> bool {
-        use Kind::{Array, Record, Slice, Tagged};
-        matches!(self.kind(r#type), Slice(_) | Array(..) | Record(_) | Tagged(..))
-    }
-
-    /// Whether values of the type exist only at compile time.
-    pub fn is_static(&self, r#type: Type) -> bool {
-        matches!(self.kind(r#type), Kind::Static(_) | Kind::Function(..))
-    }
-
+impl Seed<'_> {
     /// The type as a programmer would write it.
     pub fn show(&self, r#type: Type) -> String {
-        if !self.names[r#type.0].is_empty() {
-            return self.names[r#type.0].clone();
+        if let Some(primitive) = PRIMITIVES.iter().find(|primitive| primitive.1 == r#type) {
+            return primitive.0.into();
         }
-        match self.kind(r#type) {
-            Kind::Pointer(target) => format!("*{}", self.show(target)),
-            Kind::Slice(element) => format!("[]{}", self.show(element)),
-            Kind::Array(length, element) => format!("[{length}]{}", self.show(element)),
-            Kind::Distinct(_, base) => format!("distinct({})", self.show(base)),
-            Kind::Function(parameters, result) => {
-                let parameters: Vec<_> = parameters.iter().map(|&each| self.show(each)).collect();
-                format!("({}) -> {}", parameters.join(", "), self.show(result))
+        match r#type {
+            Type::Pointer(&target) => format!("*{}", self.show(target)),
+            Type::Slice(&element) => format!("[]{}", self.show(element)),
+            Type::Array(length, &element) => format!("[{length}]{}", self.show(element)),
+            Type::Function(_, &result) => format!("(..) -> {}", self.show(result)),
+            Type::Static(name) => name.into(),
+            _ => {
+                let name = r#type.members().and_then(|id| self.namespaces[id.0].name.clone());
+                name.unwrap_or("type {..}".into())
             }
-            Kind::Record(_) => "type {..}".into(),
-            _ => "enum {..}".into(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Runs each program in `programs/` on both engines, and compiles each file in `errors/`.
 //!
 //! A program checks its own results. In a file of errors, each line that ends in `// error: text`
-//! must get an error that contains the text, and no other line may get one.
+//! must get an error that contains the text, and no other line may get one. The seed gives
+//! one error for each function, so each mistake has a function to itself.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -73,6 +74,12 @@ extern "C" fn weigh(first: u64, _: u64, length: u64, last: u64, _: u64, _: u64) 
     first.wrapping_add(length * 10).wrapping_add(last * 100) | u64::MAX << u16::BITS
 }
 
+extern "C" fn compare_memory(a: u64, b: u64, size: u64, _: u64, _: u64, _: u64) -> u64 {
+    // SAFETY: the seed passes two strings of at least this size.
+    let byte = |start: u64, index: u64| unsafe { *((start + index) as *const u8) };
+    (0..size).any(|index| byte(a, index) != byte(b, index)).into()
+}
+
 extern "C" fn case(_: u64, _: u64, _: u64, _: u64, _: u64, _: u64) -> u64 {
     CASE.load(Ordering::Relaxed)
 }
@@ -82,6 +89,7 @@ fn run(path: &Path, engine: Engine) {
         build(path).unwrap_or_else(|why| panic!("{path:?}: {why:#?}"));
     let machine = Machine::new(program, engine).unwrap();
     machine.register_host("trap", trap);
+    machine.register_host("compare_memory", compare_memory);
     machine.register_host("weigh", weigh);
     machine.register_host("case", case);
     // SAFETY: the programs touch only their own memory.
