@@ -5,8 +5,8 @@ use std::fs;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{Ended, Scratch};
-use crate::{NATIVE, Outcome, ensure, repository, trials_of};
+use crate::process::{self, Ended, Scratch};
+use crate::{NATIVE, Outcome, ensure, files_under, repository, trials_of};
 
 const IMPORTS: &str = "components := import(\"compiler/components\")\n\
     driver := import(\"compiler/driver\")\nmeta := import(\"std/meta\")\n";
@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
             extra_files_need_a_sound_build,
             an_extension_needs_its_entry,
             an_interface_keeps_its_steps_in_order,
+            harmless_edits_change_no_output,
             a_plugin_adds_a_target,
             a_plugin_adds_a_kind_of_file,
             faults_of_a_plugin_are_errors,
@@ -168,6 +169,22 @@ fn the_default_interface_takes_a_pass() -> Outcome {
     let built = scratch.doir("build hello.doir --interface copy.doir --verify --timings")?;
     built.with_status(0)?.saying("\ngreet ")?;
     scratch.run(&scratch.path("hello"), "")?.with_stdout("main: hello\n").map(drop)
+}
+
+fn harmless_edits_change_no_output() -> Outcome {
+    let plugin = repository().join("tests/meta/modules/everywhere.doir");
+    let flags = ["run", "--verify", "--plugin", plugin.to_str().ok_or("a path is not UTF-8")?];
+    let folders = ["tests/language/control", "tests/language/operators", "tests/language/types"];
+    let mut goldens = folders.map(files_under).concat();
+    goldens.retain(|path| path.extension().is_some_and(|extension| extension == "out"));
+    ensure(!goldens.is_empty(), "there are no programs to edit")?;
+    for golden in goldens {
+        let program = golden.with_extension("doir");
+        let arguments = flags.iter().map(AsRef::as_ref).chain([program.as_os_str()]);
+        let ended = process::run(&process::compiler(), arguments, repository(), b"")?;
+        ended.with_stdout(fs::read(golden)?)?;
+    }
+    Ok(())
 }
 
 fn a_plugin_adds_a_target() -> Outcome {
