@@ -7,8 +7,6 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::session::Limits;
-
 pub static OPTIONS: OnceLock<Options> = OnceLock::new();
 
 pub fn options() -> &'static Options {
@@ -134,11 +132,11 @@ pub struct Options {
     /// Stop a compile-time evaluation that runs for longer than this
     #[arg(long, global = true, value_name = "SECONDS", default_value = "30")]
     #[arg(value_parser = parse_seconds)]
-    comptime_timeout: Duration,
+    pub comptime_timeout: Duration,
     /// Stop a compile-time evaluation that allocates more than this
     #[arg(long, global = true, value_name = "MIB", default_value = "4096")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
-    comptime_memory: u32,
+    pub comptime_memory: u32,
     /// Use this compiler image in place of the installed one
     #[arg(long, global = true, hide = true)]
     pub image: Option<PathBuf>,
@@ -165,12 +163,6 @@ pub enum Permission {
 pub enum MessageFormat {
     Human,
     Json,
-}
-
-impl Options {
-    pub fn limits(&self) -> Limits {
-        Limits { time: self.comptime_timeout, memory: (self.comptime_memory as usize) << 20 }
-    }
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

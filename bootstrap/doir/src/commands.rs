@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
+use doir_seed::{Compiled, Error};
 use mizu::{Machine, Program, Symbol};
 
-use crate::cli::{self, Action, CommandLine, Engine, Options, Permission};
+use crate::cli::{self, Action, CommandLine, Engine, Permission, options};
 use crate::diagnostics::Severity;
 use crate::host::{self, Command, Request, Slice};
 use crate::image::{self, Library};
@@ -15,12 +16,12 @@ use crate::session::{self, Phase, ProgramStore, Session};
 use crate::{Failure, output, status};
 
 /// Does what the command line asks, and gives the exit status.
-pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Failure> {
-    let options = cli::OPTIONS.get_or_init(|| options);
+pub fn execute(command_line: CommandLine) -> Result<i32, Failure> {
+    cli::OPTIONS.get_or_init(|| command_line.options);
     session::set_phase(Phase::Compiler);
-    match action {
+    match command_line.action {
         Action::Run { file, arguments } => {
-            let code = compile(request(Command::Run, &file, options), options)?;
+            let code = compile(request(Command::Run, &file))?;
             run_requested_program(code, || set_arguments(file, arguments))
         }
         Action::Build { file, output, target, emit, dependencies } => {
@@ -28,52 +29,50 @@ pub fn execute(CommandLine { action, options }: CommandLine) -> Result<i32, Fail
             let output = text(distinct_output(output, &file)?);
             let dependencies = text(distinct_output(dependencies.unwrap_or_default(), &file)?);
             let (target, emit) = (text(target), text(emit.unwrap_or_default()));
-            let request = request(Command::Build, &file, options);
-            compile(Request { output, target, emit, dependencies, ..request }, options)
+            let request = request(Command::Build, &file);
+            compile(Request { output, target, emit, dependencies, ..request })
         }
-        Action::Check { file } => compile(request(Command::Check, &file, options), options),
+        Action::Check { file } => compile(request(Command::Check, &file)),
         Action::Test { path, filter } => {
             let filter = text(filter.unwrap_or_default());
             let files = if path.is_dir() { modules_under(&path) } else { Ok(vec![path.clone()]) };
             let files =
                 texts(&files.map_err(|error| Failure::Input(cannot("list", &path, &error)))?);
-            compile(Request { filter, files, ..request(Command::Test, &path, options) }, options)
+            compile(Request { filter, files, ..request(Command::Test, &path) })
         }
         Action::Fmt { paths, check } => {
-            Ok(crate::format::format_all(&paths, check, session_from_source(options)?))
+            Ok(crate::format::format_all(&paths, check, session_from_source()?))
         }
         Action::Bootstrap { file, output } => {
             let output = text(distinct_output(output, &file)?);
-            let optimisation = options.optimisation.unwrap_or(2);
-            let request = request(Command::Image, &file, options);
-            compile(Request { output, optimisation, ..request }, options)
+            let optimisation = options().optimisation.unwrap_or(2);
+            let request = request(Command::Image, &file);
+            compile(Request { output, optimisation, ..request })
         }
         Action::Seed { file, output: Some(output), .. } => {
-            seed_image(&file, &distinct_output(output, &file)?, options)
+            seed_image(&file, &distinct_output(output, &file)?)
         }
-        Action::Seed { file, output: None, arguments, .. } => {
-            seed_and_run(file, arguments, options)
-        }
+        Action::Seed { file, output: None, arguments, .. } => seed_and_run(file, arguments),
     }
 }
 
-fn request(command: Command, input: &Path, options: &Options) -> Request {
+fn request(command: Command, input: &Path) -> Request {
     Request {
         command,
         input: text(input),
         output: text(""),
         target: text("mizu"),
         emit: text(""),
-        interface: text(options.interface.clone().unwrap_or_default()),
-        plugins: texts(&options.plugins),
+        interface: text(options().interface.clone().unwrap_or_default()),
+        plugins: texts(&options().plugins),
         files: texts(&[]),
         dependencies: text(""),
         filter: text(""),
-        optimisation: options.optimisation.unwrap_or(0),
-        unchecked: options.unchecked,
-        timings: options.timings,
-        verify: options.verify,
-        allows_ffi: options.allow.contains(&Permission::Ffi),
+        optimisation: options().optimisation.unwrap_or(0),
+        unchecked: options().unchecked,
+        timings: options().timings,
+        verify: options().verify,
+        allows_ffi: options().allow.contains(&Permission::Ffi),
     }
 }
 
@@ -105,24 +104,26 @@ fn distinct_output(output: PathBuf, input: &Path) -> Result<PathBuf, Failure> {
 
 /// Runs the compiler in the image. Its snapshot is the program store, unless the library is to be
 /// read from source.
-fn compile(request: Request, options: &Options) -> Result<i32, Failure> {
-    let image = image::open(&options.image.clone().map_or_else(image::installed_path, Ok)?)?;
+fn compile(request: Request) -> Result<i32, Failure> {
+    let image = image::open(&options().image.clone().map_or_else(image::installed_path, Ok)?)?;
     let needs_sources = request.command == Command::Image || image.library == Library::Absent;
-    if needs_sources || options.root.is_some() {
+    if needs_sources || options().root.is_some() {
         let compiler_store = Some(image.snapshot);
-        Session { compiler_store, ..session_from_source(options)? }.install();
+        Session { compiler_store, ..session_from_source()? }.install();
     } else {
-        Session::new(image.snapshot, None, options.limits())?.install();
+        Session::new(image.snapshot).install();
     }
     session::borrow().last_compiler_symbol = last_symbol(&image.program);
-    call(image.program, image.entry, &[&raw const request as u64], options)
+    call(image.program, image.entry, &[&raw const request as u64])
 }
 
 /// A session with an empty store. The root is the current folder unless one is given.
-fn session_from_source(options: &Options) -> Result<Session, Failure> {
-    let root = options.root.as_deref().unwrap_or(Path::new("."));
+fn session_from_source() -> Result<Session, Failure> {
+    let root = options().root.as_deref().unwrap_or(Path::new("."));
     let root = root.canonicalize().map_err(|error| Failure::Usage(cannot("find", root, &error)))?;
-    Ok(Session::new(ProgramStore::empty()?, Some(root), options.limits())?)
+    let mut session = Session::new(ProgramStore::empty()?);
+    session.loader.root = Some(root);
+    Ok(session)
 }
 
 /// Once the compiler has succeeded, runs the program that it asked for, if any.
@@ -139,7 +140,7 @@ pub fn run_program(program: Program, entry: Symbol) -> Result<i32, Failure> {
     session::borrow().print_diagnostics();
     session::borrow().last_compiler_symbol = Symbol(0);
     session::set_phase(Phase::Program);
-    call(program, entry, &[], cli::options())
+    call(program, entry, &[])
 }
 
 fn set_arguments(file: PathBuf, arguments: Vec<OsString>) {
@@ -147,13 +148,8 @@ fn set_arguments(file: PathBuf, arguments: Vec<OsString>) {
 }
 
 /// Calls `entry` in a new machine, and gives its result as an exit status.
-fn call(
-    program: Program,
-    entry: Symbol,
-    arguments: &[u64],
-    options: &Options,
-) -> Result<i32, Failure> {
-    let engine = match options.engine {
+fn call(program: Program, entry: Symbol, arguments: &[u64]) -> Result<i32, Failure> {
+    let engine = match options().engine {
         Engine::Jit => mizu::Engine::Jit,
         Engine::Interpreter => mizu::Engine::Interpreter,
     };
@@ -167,50 +163,42 @@ fn last_symbol(program: &Program) -> Symbol {
     program.symbols().last().unwrap_or_default()
 }
 
-/// Compiles `file` with the seed. Gives `None` after printing its errors.
-fn seed(
-    file: &Path,
-    entry: &str,
-    session: &mut Session,
-) -> Result<Option<doir_seed::Compiled>, Failure> {
+/// Compiles `file` with the seed, in a session of its own. With errors, ends the process.
+fn seed(file: &Path, entry: &str) -> Result<(Compiled, ProgramStore), Failure> {
+    let mut session = session_from_source()?;
     let source = session.load_input(file)?;
-    let Session { program, loader, diagnostics, .. } = session;
-    let mut load = |store: &mut _, importer, path: &str| {
-        loader.load(store, diagnostics, importer, Path::new(path))
-    };
-    let compiled = doir_seed::compile(&mut program.store, &mut load, source, entry);
+    let compiled = doir_seed::compile(&mut session, source, entry);
     // After a syntax error, the seed's own errors would only be consequences.
-    let has_parsed = diagnostics.error_count() == 0;
-    for error in compiled.as_ref().err().into_iter().flatten().filter(|_| has_parsed) {
-        diagnostics.report(Severity::Error, program.tree().span(error.at), error.message.clone());
+    match compiled {
+        _ if session.diagnostics.error_count() > 0 => {}
+        Ok(compiled) => return Ok((compiled, session.program)),
+        Err(errors) => {
+            for Error { at, message } in errors {
+                session.diagnostics.report(
+                    Severity::Error,
+                    session.program.tree().span(at),
+                    message,
+                );
+            }
+        }
     }
-    session.print_diagnostics();
-    Ok(compiled.ok().filter(|_| has_parsed))
+    session.install();
+    session::exit(status::INPUT)
 }
 
-fn seed_image(file: &Path, path: &Path, options: &Options) -> Result<i32, Failure> {
-    let mut session = session_from_source(options)?;
-    let Some(compiled) = seed(file, "start", &mut session)? else { return Ok(status::INPUT) };
-    let (program, store) = (compiled.program.to_bytes(), &session.program.store);
-    output::write(path, false, |it| {
-        image::write(it, &program, compiled.entry, store, Library::Absent)
-    })
-    .map_err(|error| Failure::Input(cannot("write", path, &error)))?;
-    Ok(status::SUCCESS)
+fn seed_image(file: &Path, path: &Path) -> Result<i32, Failure> {
+    let (Compiled { program, entry }, parsed) = seed(file, "start")?;
+    let written = output::write(path, false, |output| {
+        image::write(output, &program.to_bytes(), entry, &parsed.store, Library::Absent)
+    });
+    written.map(|()| status::SUCCESS).map_err(|error| Failure::Input(cannot("write", path, &error)))
 }
 
-fn seed_and_run(
-    file: PathBuf,
-    arguments: Vec<OsString>,
-    options: &Options,
-) -> Result<i32, Failure> {
-    let mut session = session_from_source(options)?;
-    let Some(compiled) = seed(&file, "main", &mut session)? else { return Ok(status::INPUT) };
-    let compiler_store = Some(session.program);
-    let last_compiler_symbol = last_symbol(&compiled.program);
-    Session { compiler_store, last_compiler_symbol, ..session_from_source(options)? }.install();
+fn seed_and_run(file: PathBuf, arguments: Vec<OsString>) -> Result<i32, Failure> {
+    let (Compiled { program, entry }, parsed) = seed(&file, "main")?;
+    let (compiler_store, last_compiler_symbol) = (Some(parsed), last_symbol(&program));
+    Session { compiler_store, last_compiler_symbol, ..session_from_source()? }.install();
     set_arguments(file, arguments);
     session::set_phase(Phase::Program);
-    let code = call(compiled.program, compiled.entry, &[], options)?;
-    run_requested_program(code, || ())
+    run_requested_program(call(program, entry, &[])?, || ())
 }

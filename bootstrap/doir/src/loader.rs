@@ -4,18 +4,17 @@
 //! as `std/io.doir`. The map from names to sources is in the program store, so an image carries
 //! it, and an ordinary run reads no library file.
 
-use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use doir_ecs::{Index, Store};
-use doir_syntax::{Layer, Source};
+use doir_syntax::{Source, Tree};
 
-use crate::diagnostics::{Diagnostics, Severity};
-use crate::generated;
+use crate::diagnostics::Severity;
+use crate::session::{ProgramStore, Session};
+use crate::{Failure, generated};
 
 /// Each prefix of a library name, and the folder of the root that it stands for.
 const LIBRARY_FOLDERS: [(&str, &str); 3] =
@@ -32,91 +31,80 @@ enum Module {
     User(PathBuf),
 }
 
+#[derive(Default)]
 pub struct Loader {
-    layer: Layer,
-    /// From a library name, or the canonical path of a user's file, to its source.
-    modules: Index,
-    /// The folder that holds the library's sources, when they are to be read.
-    root: Option<PathBuf>,
+    /// The canonical folder that holds the library's sources, when they are to be read.
+    pub root: Option<PathBuf>,
     /// The sources that were given as text, and so lie in no folder.
     texts: Vec<Source>,
-    pub dependencies: RefCell<Vec<PathBuf>>,
+    pub dependencies: Vec<PathBuf>,
 }
 
-impl Loader {
-    /// `root` must be canonical.
-    pub fn new(
-        store: &mut Store,
-        layer: Layer,
-        root: Option<PathBuf>,
-    ) -> Result<Loader, doir_ecs::Error> {
-        let (texts, dependencies) = Default::default();
-        Ok(Loader { layer, modules: store.index("module")?, root, texts, dependencies })
+impl doir_seed::Modules for Session {
+    fn tree(&self) -> Tree<'_> {
+        self.program.tree()
     }
 
+    fn load(&mut self, importer: Source, path: &str) -> Option<Source> {
+        self.import(importer, Path::new(path))
+    }
+}
+
+impl Session {
     /// Records that the build has read `path`, unless that is a device or a pipe.
-    pub fn depend_on(&self, path: &Path) {
-        self.dependencies.borrow_mut().extend(path.is_file().then(|| path.to_owned()));
+    pub fn depend_on(&mut self, path: &Path) {
+        self.loader.dependencies.extend(path.is_file().then(|| path.to_owned()));
     }
 
-    /// The module that `importer` calls `path`, or with a null importer the file at `path`. Gives
-    /// `None` if there is no such file. A source that cannot be read or parsed has no root, and
-    /// its errors are queued.
-    pub fn load(
-        &self,
-        store: &mut Store,
-        diagnostics: &mut Diagnostics,
-        importer: Source,
-        path: &Path,
-    ) -> Option<Source> {
-        let module = self.resolve(store, importer, path);
-        self.fetch(store, diagnostics, module)
+    /// Loads the file that the command line names.
+    pub fn load_input(&mut self, path: &Path) -> Result<Source, Failure> {
+        let missing = || format!("cannot read `{}`: no such file", path.display());
+        self.fetch(Module::User(path.to_owned())).ok_or_else(|| Failure::Input(missing()))
+    }
+
+    /// The module that `importer` calls `path`, or `None` if there is no such file. A source that
+    /// cannot be read or parsed has no root, and its errors are queued.
+    pub fn import(&mut self, importer: Source, path: &Path) -> Option<Source> {
+        let path = with_extension(path);
+        if let Some(Component::Normal(_)) = path.components().next() {
+            return self.load_library(&path);
+        }
+        let tree = self.program.tree();
+        let file = tree.source(tree.source(importer).host);
+        let in_root = simplify(&path_in_root(as_path(tree.text(file.path))).with_file_name(&path));
+        self.fetch(match library_name(&in_root).filter(|_| file.is_library) {
+            Some(name) => Module::Library(name),
+            None => Module::User(simplify(&self.path_beside(importer, &path))),
+        })
     }
 
     /// The module that any file would import as `path`, such as `std/io`.
-    pub fn load_library(
-        &self,
-        store: &mut Store,
-        diagnostics: &mut Diagnostics,
-        path: &Path,
-    ) -> Option<Source> {
-        self.fetch(store, diagnostics, Module::Library(simplify(&with_extension(path))))
+    pub fn load_library(&mut self, path: &Path) -> Option<Source> {
+        self.fetch(Module::Library(simplify(&with_extension(path))))
     }
 
     /// A new source of the user's that is shown as `name`.
-    pub fn load_text(
-        &mut self,
-        store: &mut Store,
-        diagnostics: &mut Diagnostics,
-        name: &[u8],
-        text: &[u8],
-    ) -> Source {
-        let source = self.layer.add_source(store, name, text, false);
-        self.texts.push(source);
-        self.parse(store, diagnostics, source);
+    pub fn load_text(&mut self, name: &[u8], text: &[u8]) -> Source {
+        let source = self.program.layer.add_source(&mut self.program.store, name, text, false);
+        self.loader.texts.push(source);
+        self.parse(source);
         source
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
-    pub fn path_beside(&self, store: &Store, importer: Source, path: &Path) -> PathBuf {
-        let tree = self.layer.tree(store);
+    pub fn path_beside(&self, importer: Source, path: &Path) -> PathBuf {
+        let tree = self.program.tree();
         let host = tree.source(importer).host;
-        if importer.is_null() || path.is_absolute() || self.texts.contains(&host) {
+        if importer.is_null() || path.is_absolute() || self.loader.texts.contains(&host) {
             return path.to_owned();
         }
-        let importer = Path::new(OsStr::from_bytes(tree.text(tree.source(host).path)));
-        simplify(&importer.with_file_name(path))
+        simplify(&as_path(tree.text(tree.source(host).path)).with_file_name(path))
     }
 
-    fn fetch(
-        &self,
-        store: &mut Store,
-        diagnostics: &mut Diagnostics,
-        module: Module,
-    ) -> Option<Source> {
+    fn fetch(&mut self, module: Module) -> Option<Source> {
         let (key, module) = self.identify(module);
         let key = key.as_os_str().as_bytes();
-        if let Some(source) = self.modules.get(store, key) {
+        if let Some(source) = self.program.modules.get(&self.program.store, key) {
             return Some(Source(source));
         }
         let text = match self.read(&module) {
@@ -129,36 +117,19 @@ impl Loader {
             Module::User(path) => (path.as_os_str(), false),
         };
         let bytes = text.as_deref().unwrap_or_default();
-        let source = self.layer.add_source(store, name.as_bytes(), bytes, is_library);
-        self.modules.insert(store, key, source.0);
+        let ProgramStore { store, layer, modules, .. } = &mut self.program;
+        let source = layer.add_source(store, name.as_bytes(), bytes, is_library);
+        modules.insert(store, key, source.0);
         match text {
-            Ok(_) => self.parse(store, diagnostics, source),
-            Err(error) => diagnostics.error(cannot("read", Path::new(name), &error)),
+            Ok(_) => self.parse(source),
+            Err(error) => self.diagnostics.error(cannot("read", Path::new(name), &error)),
         }
         Some(source)
     }
 
     /// The path of every file under `stdlib`, sorted.
     pub fn standard_modules(&self) -> io::Result<Vec<PathBuf>> {
-        self.root.as_ref().map_or(Ok(Vec::new()), |root| modules_under(&root.join("stdlib")))
-    }
-
-    fn resolve(&self, store: &Store, importer: Source, path: &Path) -> Module {
-        if importer.is_null() {
-            return Module::User(path.to_owned());
-        }
-        let path = with_extension(path);
-        if let Some(Component::Normal(_)) = path.components().next() {
-            return Module::Library(simplify(&path));
-        }
-        let tree = self.layer.tree(store);
-        let file = tree.source(tree.source(importer).host);
-        let name = Path::new(OsStr::from_bytes(tree.text(file.path)));
-        let in_root = simplify(&path_in_root(name).with_file_name(&path));
-        match library_name(&in_root).filter(|_| file.is_library) {
-            Some(name) => Module::Library(name),
-            None => Module::User(simplify(&self.path_beside(store, importer, &path))),
-        }
+        self.loader.root.as_ref().map_or(Ok(Vec::new()), |root| modules_under(&root.join("stdlib")))
     }
 
     /// The key under which a module is kept. A user's path that leads into the root's library
@@ -171,20 +142,20 @@ impl Loader {
         };
         // A pipe has no canonical path, and an absolute one is never a library name.
         let key = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_default();
-        let in_root = self.root.as_ref().and_then(|root| key.strip_prefix(root).ok());
+        let in_root = self.loader.root.as_ref().and_then(|root| key.strip_prefix(root).ok());
         match in_root.and_then(library_name) {
             Some(name) => (name.clone(), Module::Library(name)),
             None => (key, module),
         }
     }
 
-    fn read(&self, module: &Module) -> io::Result<Vec<u8>> {
+    fn read(&mut self, module: &Module) -> io::Result<Vec<u8>> {
         match module {
             Module::User(path) if path == STANDARD_INPUT => read_limited(io::stdin()),
             Module::User(path) => {
                 read_limited(fs::File::open(path)?).inspect(|_| self.depend_on(path))
             }
-            Module::Library(name) => match (generated::module_text(name), &self.root) {
+            Module::Library(name) => match (generated::module_text(name), &self.loader.root) {
                 (Some(text), _) => Ok(text.into_bytes()),
                 (None, Some(root)) => read_limited(fs::File::open(root.join(path_in_root(name)))?),
                 (None, None) => Err(ErrorKind::NotFound.into()),
@@ -192,14 +163,17 @@ impl Loader {
         }
     }
 
-    fn parse(&self, store: &mut Store, diagnostics: &mut Diagnostics, source: Source) {
-        for error in self.layer.parse(store, source).err().unwrap_or_default() {
-            diagnostics.report(Severity::Error, error.span, error.message);
-            if let Some(help) = error.help {
-                diagnostics.add_help(help);
-            }
+    fn parse(&mut self, source: Source) {
+        let parsed = self.program.layer.parse(&mut self.program.store, source);
+        for error in parsed.err().unwrap_or_default() {
+            self.diagnostics.report(Severity::Error, error.span, error.message);
+            error.help.into_iter().for_each(|help| self.diagnostics.add_help(help));
         }
     }
+}
+
+pub fn as_path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
 }
 
 /// The path of every DOIR file under `folder`, sorted. Links to folders are not followed.

@@ -4,12 +4,10 @@
 //! serve any thread that a program starts; the [`Session`] belongs to the compiler's thread.
 
 use std::cell::{Cell, RefCell, RefMut};
-use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
-use std::time::Duration;
 
-use doir_ecs::{Sparse, Store};
-use doir_syntax::{Layer, Source, Syntax, Tree};
+use doir_ecs::{Index, Sparse, Store};
+use doir_syntax::{Layer, Syntax, Tree};
 use mizu::{Machine, Program, Symbol};
 
 use crate::diagnostics::Diagnostics;
@@ -29,14 +27,6 @@ pub enum Phase {
     Program,
 }
 
-/// The limits on one compile-time evaluation.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub time: Duration,
-    /// In bytes.
-    pub memory: usize,
-}
-
 /// A compile-time evaluation that has not finished.
 #[derive(Clone, Copy)]
 pub struct Evaluation {
@@ -49,6 +39,8 @@ pub struct ProgramStore {
     pub store: Store,
     pub layer: Layer,
     pub inlined: Sparse<Inlined>,
+    /// From a library name, or the canonical path of a user's file, to its source.
+    pub modules: Index,
 }
 
 impl ProgramStore {
@@ -59,7 +51,7 @@ impl ProgramStore {
     pub fn new(mut store: Store) -> Result<ProgramStore, doir_ecs::Error> {
         store.when_full(fault::store_is_full);
         let (layer, inlined) = (Layer::register(&mut store)?, store.sparse("inlined")?);
-        Ok(ProgramStore { store, layer, inlined })
+        Ok(ProgramStore { modules: store.index("module")?, store, layer, inlined })
     }
 
     pub fn tree(&self) -> Tree<'_> {
@@ -71,7 +63,6 @@ pub struct Session {
     pub program: ProgramStore,
     pub loader: Loader,
     pub diagnostics: Diagnostics,
-    pub limits: Limits,
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
     pub program_to_run: Option<(Program, Symbol)>,
@@ -84,35 +75,18 @@ pub struct Session {
 }
 
 impl Session {
-    /// With a `root`, library modules that `program` lacks are read from there.
-    pub fn new(
-        mut program: ProgramStore,
-        root: Option<PathBuf>,
-        limits: Limits,
-    ) -> Result<Session, doir_ecs::Error> {
-        Ok(Session {
-            loader: Loader::new(&mut program.store, program.layer, root)?,
+    pub fn new(program: ProgramStore) -> Session {
+        Session {
             program,
+            loader: Loader::default(),
             diagnostics: Diagnostics::default(),
-            limits,
             scratch_stores: Vec::new(),
             mizu_programs: Vec::new(),
             program_to_run: None,
             evaluations: Vec::new(),
             last_compiler_symbol: Symbol(0),
             compiler_store: None,
-        })
-    }
-
-    /// Loads the file that the command line names.
-    pub fn load_input(&mut self, path: &Path) -> Result<Source, Failure> {
-        let missing = || format!("cannot read `{}`: no such file", path.display());
-        self.import(Source::NULL, path).ok_or_else(|| Failure::Input(missing()))
-    }
-
-    /// Loads the module that `importer` calls `path`, if there is one.
-    pub fn import(&mut self, importer: Source, path: &Path) -> Option<Source> {
-        self.loader.load(&mut self.program.store, &mut self.diagnostics, importer, path)
+        }
     }
 
     pub fn print_diagnostics(&mut self) {

@@ -122,7 +122,7 @@ impl Seed<'_> {
     }
 
     pub fn find_method(&mut self, owner: Type, name: &str) -> Outcome<Option<Function>> {
-        let name = self.name(name);
+        let Some(name) = self.name(name).get() else { return Ok(None) };
         Ok(match self.type_member(owner, name)? {
             Some(Value { content: Content::Function(function), .. }) => Some(function),
             _ => None,

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use doir_ecs::Store;
-use doir_syntax::{Form, Layer, Name, Node, Source, Syntax, Tree};
+use doir_syntax::{Form, Name, Node, Source, Syntax, Tree};
 use mizu::Program;
 
 use crate::blocks::{Closure, Exit};
@@ -13,7 +12,7 @@ use crate::functions::Instances;
 use crate::names::{Namespace, NamespaceId, Scope};
 use crate::records::Shape;
 use crate::types::Type;
-use crate::{Error, Loader};
+use crate::{Error, Modules};
 
 /// Deeper nesting than this is taken to be endless, and is refused before the stack runs out. It is
 /// how the seed finds a name, a type or an expansion that depends on itself.
@@ -40,9 +39,7 @@ pub struct Body {
 }
 
 pub struct Seed<'a> {
-    pub store: &'a mut Store,
-    pub load: Box<Loader<'a>>,
-    layer: Layer,
+    pub input: &'a mut dyn Modules,
     pub program: Program,
     pub shapes: HashMap<Type, Rc<Shape>>,
     pub namespaces: Vec<Namespace>,
@@ -57,11 +54,9 @@ pub struct Seed<'a> {
 }
 
 impl<'a> Seed<'a> {
-    pub fn new(store: &'a mut Store, layer: Layer, load: Box<Loader<'a>>) -> Self {
+    pub fn new(input: &'a mut dyn Modules) -> Self {
         Seed {
-            store,
-            load,
-            layer,
+            input,
             program: Program::new(),
             shapes: HashMap::new(),
             namespaces: Vec::new(),
@@ -76,7 +71,7 @@ impl<'a> Seed<'a> {
     }
 
     pub fn tree(&self) -> Tree<'_> {
-        self.layer.tree(self.store)
+        self.input.tree()
     }
 
     pub fn node(&self, syntax: Syntax) -> Node {
@@ -103,8 +98,9 @@ impl<'a> Seed<'a> {
         self.text(if node.form == Form::Call { self.node(node.value).name } else { node.name })
     }
 
-    pub fn name(&mut self, text: &str) -> Name {
-        self.layer.intern(self.store, text.as_bytes())
+    /// Null if no file has mentioned the name.
+    pub fn name(&self, text: &str) -> Name {
+        self.tree().find_name(text.as_bytes()).unwrap_or_default()
     }
 
     pub fn error(&self, message: impl ToString) -> Error {

@@ -25,16 +25,21 @@ mod sequences;
 mod types;
 mod value;
 
-use doir_ecs::Store;
-use doir_syntax::{Layer, Source, Syntax};
+use doir_syntax::{Source, Syntax, Tree};
 use mizu::{Program, Symbol};
 
 use compiler::{Outcome, Seed, fail};
 use value::Content;
 
-/// Gives the parsed module that a file imports by a path, or `None` if there is no such file. It
-/// must give the same source for the same file.
-pub type Loader<'a> = dyn FnMut(&mut Store, Source, &str) -> Option<Source> + 'a;
+/// Where the seed finds its input.
+pub trait Modules {
+    /// All that has been parsed so far.
+    fn tree(&self) -> Tree<'_>;
+
+    /// The parsed module that `importer` calls `path`, or `None` if there is no such file. It must
+    /// give the same source for the same file. The module `prelude`, if any, is in every scope.
+    fn load(&mut self, importer: Source, path: &str) -> Option<Source>;
+}
 
 /// A program that is ready to run.
 pub struct Compiled {
@@ -54,17 +59,8 @@ pub struct Error {
 
 /// Lowers the function named `entry` in `file`, and all that it reaches, or gives the first error
 /// in each function.
-///
-/// The module that `load` gives for the path `prelude`, if any, is in every scope.
-pub fn compile(
-    store: &mut Store,
-    load: &mut Loader,
-    file: Source,
-    entry: &str,
-) -> Result<Compiled, Vec<Error>> {
-    let layer = Layer::register(store)
-        .map_err(|error| vec![Error { at: Syntax::NULL, message: error.to_string() }])?;
-    let mut seed = Seed::new(store, layer, Box::new(load));
+pub fn compile(input: &mut dyn Modules, file: Source, entry: &str) -> Result<Compiled, Vec<Error>> {
+    let mut seed = Seed::new(input);
     let entry = seed.entry_point(file, entry).map_err(|error| vec![error])?;
     let errors = seed.lower_instances();
     if errors.is_empty() { Ok(Compiled { program: seed.program, entry }) } else { Err(errors) }
@@ -72,13 +68,13 @@ pub fn compile(
 
 impl Seed<'_> {
     fn entry_point(&mut self, file: Source, entry: &str) -> Outcome<Symbol> {
-        let prelude = (self.load)(self.store, file, "prelude");
+        let prelude = self.input.load(file, "prelude");
         self.prelude = prelude.map(|prelude| self.module(prelude)).transpose()?;
         self.at = self.tree().source(file).root;
         self.scope.namespace = Some(self.module(file)?);
-        let name = self.name(entry);
-        let Content::Function(function) = self.look_up(name)?.content else {
-            fail!(self, "`{entry}` is not a function");
+        let found = self.name(entry).get().map(|name| self.look_up(name)).transpose()?;
+        let Some(Content::Function(function)) = found.map(|value| value.content) else {
+            fail!(self, "there is no function `{entry}`");
         };
         Ok(self.plain_instance(function)?.0)
     }

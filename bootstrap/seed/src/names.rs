@@ -70,7 +70,7 @@ impl Seed<'_> {
         }
         let importer = self.tree().source(self.tree().span(call).source).host;
         let path = self.text(path.name);
-        match (self.load)(self.store, importer, &path) {
+        match self.input.load(importer, &path) {
             Some(source) => self.module(source),
             None => fail!(self, "there is no module `{path}`"),
         }

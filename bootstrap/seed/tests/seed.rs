@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use doir_ecs::Store;
-use doir_seed::{Compiled, compile};
-use doir_syntax::{Layer, Source};
+use doir_seed::{Compiled, Modules, compile};
+use doir_syntax::{Layer, Source, Tree};
 use mizu::{Engine, Machine};
 
 const ENTITY_CAPACITY: u32 = 1 << 20;
@@ -24,12 +24,15 @@ fn files(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// Compiles a file's `main`. An error is its line and its message.
-fn build(path: &Path) -> Result<Compiled, Vec<(usize, String)>> {
-    let mut store = Store::new(ENTITY_CAPACITY);
-    let layer = Layer::register(&mut store).unwrap();
-    let mut sources = HashMap::new();
-    let mut open = |store: &mut Store, path: &Path| {
+struct Files {
+    store: Store,
+    layer: Layer,
+    sources: HashMap<PathBuf, Source>,
+}
+
+impl Files {
+    fn open(&mut self, path: &Path) -> Option<Source> {
+        let Files { store, layer, sources } = self;
         let path = path.canonicalize().ok()?;
         Some(*sources.entry(path.clone()).or_insert_with(|| {
             let text = std::fs::read(&path).unwrap();
@@ -37,18 +40,32 @@ fn build(path: &Path) -> Result<Compiled, Vec<(usize, String)>> {
             layer.parse(store, source).unwrap_or_else(|errors| panic!("{path:?}: {errors:?}"));
             source
         }))
-    };
-    let file = open(&mut store, path).unwrap();
-    let mut load = |store: &mut Store, importer: Source, path: &str| {
-        let tree = layer.tree(store);
+    }
+}
+
+impl Modules for Files {
+    fn tree(&self) -> Tree<'_> {
+        self.layer.tree(&self.store)
+    }
+
+    fn load(&mut self, importer: Source, path: &str) -> Option<Source> {
+        let tree = self.tree();
         let folder = match path {
             "prelude" => Path::new(env!("CARGO_MANIFEST_DIR")).join("../../stdlib"),
             _ => Path::new(&*tree.display(tree.source(importer).path)).parent()?.into(),
         };
-        open(store, &folder.join(path).with_extension("doir"))
-    };
-    compile(&mut store, &mut load, file, "main").map_err(|errors| {
-        let tree = layer.tree(&store);
+        self.open(&folder.join(path).with_extension("doir"))
+    }
+}
+
+/// Compiles a file's `main`. An error is its line and its message.
+fn build(path: &Path) -> Result<Compiled, Vec<(usize, String)>> {
+    let mut store = Store::new(ENTITY_CAPACITY);
+    let layer = Layer::register(&mut store).unwrap();
+    let mut files = Files { store, layer, sources: HashMap::new() };
+    let file = files.open(path).unwrap();
+    compile(&mut files, file, "main").map_err(|errors| {
+        let tree = files.tree();
         let line = |at| tree.position(tree.span(at)).line as usize;
         errors.into_iter().map(|error| (line(error.at), error.message)).collect()
     })

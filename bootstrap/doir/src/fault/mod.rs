@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use mizu::{Backtrace, Fault, FaultKind};
 
+use crate::cli::options;
 use crate::diagnostics::{Excerpt, Printer, Severity};
 use crate::session::{self, Phase, Session};
 use crate::{Failure, heap, host, status};
@@ -31,10 +32,8 @@ pub fn caught(fault: Fault) -> ! {
         FaultKind::BadAddress(_) => ("an invalid or read-only address was used".into(), None),
         FaultKind::StackOverflow => ("the stack overflowed".into(), None),
         FaultKind::TimeOut => {
-            // SAFETY: `end` does not return.
-            let limit = unsafe { session::seize() }.map(|session| session.limits.time);
             let message =
-                format!("compile-time code ran for more than {:?}", limit.unwrap_or_default());
+                format!("compile-time code ran for more than {:?}", options().comptime_timeout);
             (message, Some("if it is meant to take so long, raise `--comptime-timeout`"))
         }
         // Mizu links lazily, so a host call that does not exist faults only when it is called.
@@ -104,10 +103,8 @@ fn end(phase: Phase, cause: Cause, backtrace: Option<Backtrace>) -> ! {
         session.print_diagnostics();
         &*session
     });
-    let stack = session.map(|session| {
-        let backtrace = backtrace.or_else(|| Some(session::try_machine()?.backtrace()));
-        backtrace.map(|backtrace| Stack::new(session, phase, backtrace)).unwrap_or_default()
-    });
+    let backtrace = || backtrace.or_else(|| Some(session::try_machine()?.backtrace()));
+    let stack = session.and_then(|session| Some(Stack::new(session, phase, backtrace()?)));
     let (mut printer, stack) = (Printer::default(), stack.unwrap_or_default());
     let code = match (phase, session) {
         (Phase::Program, _) => describe_program(&mut printer, cause, &stack),

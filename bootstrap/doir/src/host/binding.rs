@@ -58,14 +58,10 @@ pub fn next_word(words: &mut Words) -> u64 {
     words.next().expect("a host call takes at most six words")
 }
 
-/// Binds a type that fits one word, given its name and the conversions from and to a word.
+/// Binds types that fit one word, given the name of each and its conversions from and to a word.
 macro_rules! scalars {
     ($($type:ty = $name:expr, $from:expr, $into:expr;)*) => {$(
-        impl Spell for $type {
-            fn spell() -> String {
-                $name.into()
-            }
-        }
+        spell!($type = $name);
         impl Argument for $type {
             unsafe fn take(words: &mut Words) -> Self {
                 $from(next_word(words))
@@ -79,24 +75,31 @@ macro_rules! scalars {
     )*};
 }
 
+macro_rules! spell {
+    ($type:ty = $name:expr) => {
+        impl $crate::host::binding::Spell for $type {
+            fn spell() -> String {
+                $name.into()
+            }
+        }
+    };
+}
+
 macro_rules! integers {
     ($($type:ty),*) => {
         scalars! { $($type = stringify!($type), |word| word as $type, |value| value as u64;)* }
     };
 }
 
-macro_rules! entities {
-    ($($id:ident),*) => {
-        scalars! { $($id = stringify!($id), |word| $id(word as u32), |id: $id| id.0.into();)* }
-    };
-}
-
 integers!(u8, u16, i16, u32, i32, u64, i64, usize);
-entities!(Name, Source, Syntax);
 scalars! {
     bool = "bool", |word| word as u8 != 0, u64::from;
     () = "void", |_| (), |()| 0;
-    mizu::Symbol = "u32", |word| mizu::Symbol(word as u32), |it: mizu::Symbol| it.0.into();
+    Infallible = "never", |_| unreachable!(), |never: Self| match never {};
+    Name = "Name", |word| Name(word as u32), |it: Self| it.0.into();
+    Source = "Source", |word| Source(word as u32), |it: Self| it.0.into();
+    Syntax = "Syntax", |word| Syntax(word as u32), |it: Self| it.0.into();
+    mizu::Symbol = "u32", |word| mizu::Symbol(word as u32), |it: Self| it.0.into();
     doir_ecs::ColumnId = "u32", |word| doir_ecs::ColumnId(word as u32), |it: Self| it.0.into();
 }
 
@@ -117,18 +120,6 @@ compound_spellings! {
     &[T] = "[]";
     Slice<T> = "[]";
     std::cell::Cell<T> = "";
-}
-
-impl Spell for Infallible {
-    fn spell() -> String {
-        "never".into()
-    }
-}
-
-impl Outcome for Infallible {
-    fn into_word(self) -> u64 {
-        match self {}
-    }
 }
 
 impl<T: Spell> Argument for *mut T {
@@ -179,11 +170,7 @@ pub fn spell_field<Record, Field: Spell>(_access: fn(&Record) -> &Field) -> Stri
 /// field out does not compile.
 macro_rules! records {
     ($(#[doc = $doc:literal] $name:ident = $type:path { $($field:ident),* })*) => {$(
-        impl $crate::host::binding::Spell for $type {
-            fn spell() -> String {
-                stringify!($name).into()
-            }
-        }
+        spell!($type = stringify!($name));
         impl $crate::host::Declare for $type {
             fn declaration() -> String {
                 let _is_complete = |Self { $($field: _),* }: Self| ();
@@ -204,11 +191,7 @@ macro_rules! records {
 /// Declares `repr(u32)` enums in DOIR. Leaving a variant out does not compile.
 macro_rules! enumerations {
     ($(#[doc = $doc:literal] $name:ident = $type:path { $($variant:ident),* })*) => {$(
-        impl $crate::host::binding::Spell for $type {
-            fn spell() -> String {
-                stringify!($name).into()
-            }
-        }
+        spell!($type = stringify!($name));
         impl $crate::host::Declare for $type {
             fn declaration() -> String {
                 let _is_complete = |value: Self| match value { $(Self::$variant)|* => () };
@@ -273,4 +256,4 @@ macro_rules! host_calls {
     };
 }
 
-pub(super) use {enumerations, host_calls, records};
+pub(super) use {enumerations, host_calls, records, spell};

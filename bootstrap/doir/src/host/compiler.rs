@@ -1,6 +1,5 @@
 //! Host calls for modules, names, positions, diagnostics and output files.
 
-use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -9,13 +8,9 @@ use doir_syntax::{Name, Position, Source, Syntax};
 
 use super::Severity;
 use crate::fault::OrFault;
-use crate::loader::cannot;
-use crate::session::{self, Session};
+use crate::loader::{as_path, cannot};
+use crate::session;
 use crate::{Failure, output};
-
-pub(super) fn as_path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
-}
 
 fn as_text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -30,32 +25,29 @@ pub fn load_module(importer: Source, path: &[u8]) -> Source {
 }
 
 pub fn load_library_module(path: &[u8]) -> Source {
-    let Session { program, loader, diagnostics, .. } = &mut *session::borrow();
-    loader.load_library(&mut program.store, diagnostics, as_path(path)).unwrap_or(Source::NULL)
+    session::borrow().load_library(as_path(path)).unwrap_or(Source::NULL)
 }
 
 pub fn parse_text(name: &[u8], text: &[u8]) -> Source {
-    let Session { program, loader, diagnostics, .. } = &mut *session::borrow();
-    loader.load_text(&mut program.store, diagnostics, name, text)
+    session::borrow().load_text(name, text)
 }
 
 pub fn resolve_path(importer: Source, path: &[u8]) -> Name {
-    let Session { program, loader, .. } = &mut *session::borrow();
-    let path = loader.path_beside(&program.store, importer, as_path(path));
-    program.layer.intern(&mut program.store, path.as_os_str().as_bytes())
+    let path = session::borrow().path_beside(importer, as_path(path));
+    intern_name(path.as_os_str().as_bytes())
 }
 
 pub fn library_module_count() -> u32 {
-    session::borrow().loader.standard_modules().or_fault().len() as u32
+    session::borrow().standard_modules().or_fault().len() as u32
 }
 
 pub fn library_module(index: u32) -> Source {
-    let paths = session::borrow().loader.standard_modules().or_fault();
+    let paths = session::borrow().standard_modules().or_fault();
     load_module(Source::NULL, paths[index as usize].as_os_str().as_bytes())
 }
 
 pub fn dependency(index: usize) -> Name {
-    let path = session::borrow().loader.dependencies.borrow().get(index).cloned();
+    let path = session::borrow().loader.dependencies.get(index).cloned();
     path.map_or(Name::NULL, |path| intern_name(path.as_os_str().as_bytes()))
 }
 

@@ -5,6 +5,7 @@ use mizu::{Data, Function, Program, Symbol};
 
 use super::compiler::write_or_report;
 use super::{DataDefinition, FunctionDefinition};
+use crate::cli::options;
 use crate::diagnostics::Excerpt;
 use crate::fault::OrFault;
 use crate::image::{self, Library};
@@ -72,7 +73,6 @@ pub fn mizu_address(symbol: Symbol) -> *mut u8 {
 pub unsafe fn run_comptime(function: Symbol, result: *mut u8, at: Syntax) {
     let outer_phase = session::set_phase(Phase::Comptime);
     let is_outermost = outer_phase != Phase::Comptime;
-    let limits = session::borrow().limits;
     session::borrow().evaluations.push(Evaluation { function, at });
     // What an evaluation starts is part of it, so only the outermost sets the limits.
     if is_outermost {
@@ -81,8 +81,8 @@ pub unsafe fn run_comptime(function: Symbol, result: *mut u8, at: Syntax) {
             let excerpt = Excerpt::of(program.tree(), program.tree().span(at));
             excerpt.map(|excerpt| excerpt.place()).unwrap_or_default()
         });
-        heap().set_allowance(Some(limits.memory));
-        mizu::set_time_limit(Some(limits.time));
+        heap().set_allowance(Some((options().comptime_memory as usize) << 20));
+        mizu::set_time_limit(Some(options().comptime_timeout));
     }
     // SAFETY: the compiler made `function` to take this one argument.
     unsafe { session::machine().call(function, &[result as u64]) }.or_fault();

@@ -5,7 +5,7 @@ use doir_syntax::{Name, Syntax};
 use mizu::{Instruction, Line, Relocation, Symbol};
 
 use super::Slice;
-use super::binding::{enumerations, records};
+use super::binding::{enumerations, records, spell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]

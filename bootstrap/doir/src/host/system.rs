@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::{io, ptr};
 
 use super::Slice;
-use super::compiler::as_path;
+use crate::loader::as_path;
 use crate::session::{self, Phase};
 use crate::{cli, fault, progress};
 
@@ -57,7 +57,7 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
     let path = as_path(unsafe { CStr::from_ptr(path.cast()) }.to_bytes());
     match change {
         _ if session::phase() == Phase::Program => {}
-        None => session::borrow().loader.depend_on(path),
+        None => session::borrow().depend_on(path),
         Some(_) if cli::options().allow.contains(&cli::Permission::Write) => {}
         Some(verb) => fault::stop(&format!(
             "compile-time code needs `--allow write` to {verb} `{}`",
