@@ -2,46 +2,58 @@
 //!
 //! Records are `repr(C)`, which is how DOIR lays them out, so both sides read the same bytes.
 
+/// Declares a kind of id, of which zero is null.
+macro_rules! id {
+    ($id:ident: $doc:literal) => {
+        #[doc = $doc]
+        #[derive(
+            Clone,
+            Copy,
+            Debug,
+            Default,
+            PartialEq,
+            Eq,
+            PartialOrd,
+            Ord,
+            Hash,
+            bytemuck::Pod,
+            bytemuck::Zeroable,
+        )]
+        #[repr(transparent)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            /// No entity.
+            pub const NULL: Self = Self(0);
+
+            /// Whether this is no entity.
+            pub fn is_null(self) -> bool {
+                self == Self::NULL
+            }
+
+            /// This entity, unless it is null.
+            pub fn get(self) -> Option<Self> {
+                (!self.is_null()).then_some(self)
+            }
+        }
+    };
+}
+
 /// Declares the schema. It also defines `module_text`, which spells all of it in DOIR.
 macro_rules! schema {
     (
-        ids { $(#[doc = $id_doc:literal] $id:ident,)* }
+        ids { $($id:ident: $id_doc:literal,)* }
         enums { $(
             #[doc = $enum_doc:literal]
-            $enum:ident {
-                $($(#[doc = $variant_doc:literal])* $variant:ident = $variant_name:literal,)*
-            }
+            $enum:ident { $($variant:ident $(: $doc:literal)?,)* }
         )* }
         records { $(
             #[doc = $record_doc:literal]
-            $record:ident {
-                $($(#[doc = $field_doc:literal])* $field:ident: $field_type:ty,)*
-            }
+            $record:ident { $($(#[doc = $field_doc:literal])* $field:ident: $type:ty),* $(,)? }
         )* }
-        flags { $(#[doc = $flag_doc:literal] $flag:ident = $bit:literal,)* }
+        flags { $($flag:ident: $flag_doc:literal,)* }
     ) => {
-        $(
-            #[doc = $id_doc]
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-            #[derive(bytemuck::Pod, bytemuck::Zeroable)]
-            #[repr(transparent)]
-            pub struct $id(pub u32);
-
-            impl $id {
-                /// No entity.
-                pub const NULL: Self = Self(0);
-
-                /// Whether this is no entity.
-                pub fn is_null(self) -> bool {
-                    self == Self::NULL
-                }
-
-                /// This entity, unless it is null.
-                pub fn get(self) -> Option<Self> {
-                    (!self.is_null()).then_some(self)
-                }
-            }
-        )*
+        $(crate::declare::id!($id: $id_doc);)*
 
         $(
             #[doc = $enum_doc]
@@ -52,24 +64,23 @@ macro_rules! schema {
                 /// The zero value.
                 #[default]
                 None,
-                $($(#[doc = $variant_doc])* $variant,)*
+                $($(#[doc = $doc])? $variant,)*
             }
 
             impl $enum {
                 /// Every variant, in order.
                 pub const ALL: &[Self] = &[Self::None, $(Self::$variant,)*];
+                const NAMES: &[&str] =
+                    pastey::paste!(&["none", $(stringify!([<$variant:snake>]),)*]);
 
                 /// The variant's name in DOIR.
                 pub fn name(self) -> &'static str {
-                    ["none", $($variant_name,)*][self as usize]
+                    Self::NAMES[self as usize]
                 }
 
                 /// The variant that has this name in DOIR. The zero value cannot be named.
                 pub fn from_name(name: &str) -> Option<Self> {
-                    match name {
-                        $($variant_name => Some(Self::$variant),)*
-                        _ => None,
-                    }
+                    Self::ALL[1..].iter().copied().find(|variant| variant.name() == name)
                 }
             }
         )*
@@ -80,13 +91,15 @@ macro_rules! schema {
             #[derive(bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
             #[repr(C)]
             pub struct $record {
-                $($(#[doc = $field_doc])* pub $field: $field_type,)*
+                $($(#[doc = $field_doc])* pub $field: $type,)*
             }
         )*
 
         /// The bits of [`Node::flags`].
         pub mod flag {
-            $(#[doc = $flag_doc] pub const $flag: u16 = 1 << $bit;)*
+            #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+            enum Bit { $($flag,)* }
+            $(#[doc = $flag_doc] pub const $flag: u16 = 1 << Bit::$flag as u16;)*
 
             /// Every flag, with its name.
             pub const ALL: &[(&str, u16)] = &[$((stringify!($flag), $flag),)*];
@@ -95,9 +108,9 @@ macro_rules! schema {
         /// The text of the DOIR module `bootstrap/syntax`.
         pub fn module_text() -> String {
             let mut text = String::new();
-            $(text += &format!("///{}\nexport {} := distinct(u32)\n", $id_doc, stringify!($id));)*
+            $(text += &format!("/// {}\nexport {} := distinct(u32)\n", $id_doc, stringify!($id));)*
             $(
-                let (name, variants) = (stringify!($enum), ["none", $($variant_name,)*].join(", "));
+                let (name, variants) = (stringify!($enum), $enum::NAMES.join(", "));
                 text += &format!("///{}\nexport {name} := enum(u8) {{ {variants} }}\n", $enum_doc);
             )*
             $(
@@ -105,11 +118,11 @@ macro_rules! schema {
                 text += &format!("///{}\nexport {name} : type = {{\n", $record_doc);
                 $(
                     let field = stringify!($field).trim_start_matches("r#");
-                    text += &format!("    {field} : {}\n", stringify!($field_type));
+                    text += &format!("    {field} : {}\n", stringify!($type));
                 )*
                 text += "}\n";
             )*
-            let names: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
+            let names = Builtin::NAMES;
             text += "/// The name of each `Builtin`.\n";
             text += &format!("export builtin_names : [{}]str = {names:?}\n", names.len());
             text += "/// The bits of `Node.flags`.\nexport flag : namespace = {\n";
@@ -122,4 +135,4 @@ macro_rules! schema {
     };
 }
 
-pub(crate) use schema;
+pub(crate) use {id, schema};

@@ -5,38 +5,27 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use crate::{Builtin, Extent, Form, Name, Source};
+use crate::state::State;
+use crate::{Builtin, Error, Extent, Form, Name, Node, Source, Span, Syntax};
 
-/// A run of the text.
-pub(crate) type Bytes = Range<u32>;
+/// The tallest tree that later passes, which recurse, have to cope with. Chains of operators or
+/// of members make a tree tall with no nesting in its text.
+pub const MAX_HEIGHT: usize = 4000;
 
-/// A draft's place in [`Drafts`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Id(u32);
+crate::declare::id!(Id: "A draft's place in [`State::drafts`].");
 
-impl Id {
-    pub const NULL: Id = Id(0);
-
-    pub fn is_null(self) -> bool {
-        self == Id::NULL
-    }
-}
-
-/// A [`Node`](crate::Node) to be, with its span.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Draft {
+/// A [`Node`] to be, with its span.
+#[derive(Default)]
+pub struct Draft {
     pub form: Form,
     pub builtin: Builtin,
     pub flags: u16,
     pub name: Name,
     pub r#type: Id,
     pub value: Id,
-    /// A run of [`Drafts::operands`], or a literal's bits.
-    pub operands: Extent,
-    /// A float's bits as an `f32`.
-    pub single: u32,
-    pub start: u32,
-    pub end: u32,
+    pub operands: Vec<Id>,
+    pub bits: u64,
+    pub bytes: Range<u32>,
     /// The place that a `<file:line:column>` stated for this draft and all below it.
     pub place: Source,
     pub documentation: Name,
@@ -45,18 +34,8 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    #[inline]
-    pub fn new(form: Form, bytes: Bytes) -> Draft {
-        Draft { form, start: bytes.start, end: bytes.end, ..Draft::default() }
-    }
-
-    pub fn with_bits(self, bits: u64) -> Draft {
-        let operands = Extent { first: bits as u32, count: (bits >> u32::BITS) as u32 };
-        Draft { operands, ..self }
-    }
-
-    pub fn bytes(&self) -> Bytes {
-        self.start..self.end
+    pub fn new(form: Form, bytes: Range<u32>) -> Draft {
+        Draft { form, bytes, ..Draft::default() }
     }
 
     /// Whether this calls a value, as opposed to a builtin.
@@ -65,69 +44,66 @@ impl Draft {
     }
 }
 
-pub(crate) struct Drafts {
-    drafts: Vec<Draft>,
-    operands: Vec<Id>,
-}
-
-impl Drafts {
-    pub fn with_capacity(capacity: usize) -> Drafts {
-        let mut drafts = Vec::with_capacity(capacity);
-        drafts.push(Draft::default());
-        Drafts { drafts, operands: Vec::with_capacity(capacity) }
-    }
-
-    #[inline]
+impl State<'_> {
     pub fn add(&mut self, draft: Draft) -> Id {
         self.drafts.push(draft);
         Id(self.drafts.len() as u32 - 1)
     }
 
-    #[inline]
-    pub fn add_with(&mut self, draft: Draft, operands: &[Id]) -> Id {
-        let id = self.add(draft);
-        self.set_operands(id, operands);
-        id
+    /// A draft that covers what has just been matched.
+    pub fn draft(&self, form: Form) -> Draft {
+        Draft::new(form, self.matched.clone())
     }
 
-    /// A call of a builtin.
-    pub fn call(&mut self, builtin: Builtin, operands: &[Id], bytes: Bytes) -> Id {
-        self.add_with(Draft { builtin, ..Draft::new(Form::Call, bytes) }, operands)
+    pub fn call(&mut self, builtin: Builtin, operands: impl Into<Vec<Id>>) -> Id {
+        self.add(Draft { builtin, operands: operands.into(), ..self.draft(Form::Call) })
     }
 
     /// A block that holds only `statement`.
     pub fn block_of(&mut self, statement: Id) -> Id {
-        self.add_with(Draft::new(Form::Block, self[statement].bytes()), &[statement])
+        let block = Draft::new(Form::Block, self[statement].bytes.clone());
+        self.add(Draft { operands: vec![statement], ..block })
     }
 
-    /// `statement` itself if it is a block, and otherwise a block that holds it.
     pub fn as_block(&mut self, statement: Id) -> Id {
         if self[statement].form == Form::Block { statement } else { self.block_of(statement) }
     }
 
-    pub fn operands(&self, id: Id) -> &[Id] {
-        &self.operands[self[id].operands.range()]
-    }
-
-    #[inline]
-    pub fn set_operands(&mut self, id: Id, operands: &[Id]) {
-        let first = self.operands.len() as u32;
-        self[id].operands = Extent { first, count: operands.len() as u32 };
-        self.operands.extend_from_slice(operands);
+    /// Moves a finished tree into the store, operands first.
+    pub fn commit(&mut self, id: Id, source: Source, depth: usize) -> Result<Syntax, Error> {
+        if id.is_null() {
+            return Ok(Syntax::NULL);
+        }
+        let draft @ Draft { form, builtin, flags, name, .. } = std::mem::take(&mut self[id]);
+        if depth > MAX_HEIGHT {
+            let message = format!("this expression is more than {MAX_HEIGHT} operations deep");
+            return Err(Error::new(draft.bytes, message).help("give some of its parts names"));
+        }
+        let source = draft.place.get().unwrap_or(source);
+        let mut node = Node { form, builtin, flags, name, ..Node::default() };
+        if node.holds_bits() {
+            node.value = Syntax(draft.value.0);
+            node.operands = Extent { first: draft.bits as u32, count: (draft.bits >> 32) as u32 };
+        } else {
+            let mut commit = |&child: &Id| self.commit(child, source, depth + 1);
+            (node.r#type, node.value) = (commit(&draft.r#type)?, commit(&draft.value)?);
+            let operands: Vec<_> = draft.operands.iter().map(commit).collect::<Result<_, _>>()?;
+            node.operands = self.layer.add_operands(self.store, &operands);
+        }
+        let span = Span { source, start: draft.bytes.start, end: draft.bytes.end };
+        Ok(self.layer.add_node(self.store, node, span, draft.documentation))
     }
 }
 
-impl Index<Id> for Drafts {
+impl Index<Id> for State<'_> {
     type Output = Draft;
 
-    #[inline]
     fn index(&self, id: Id) -> &Draft {
         &self.drafts[id.0 as usize]
     }
 }
 
-impl IndexMut<Id> for Drafts {
-    #[inline]
+impl IndexMut<Id> for State<'_> {
     fn index_mut(&mut self, id: Id) -> &mut Draft {
         &mut self.drafts[id.0 as usize]
     }

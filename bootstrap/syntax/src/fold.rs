@@ -6,9 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::commit::MAX_HEIGHT;
-use crate::draft::{Draft, Drafts, Id};
-use crate::{Builtin, Form, Name, flag};
+use crate::draft::{Draft, Id, MAX_HEIGHT};
+use crate::state::State;
+use crate::{Builtin, Form, Kind, Name, flag, literal};
 
 /// What evaluating a value may do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,133 +18,122 @@ enum Effect {
     Writes,
 }
 
-impl Effect {
-    fn commutes_with(self, other: Effect) -> bool {
-        self.min(other) == Effect::Nothing || self.max(other) == Effect::Reads
-    }
-}
-
 /// What folding has to know about the whole file.
 #[derive(Default)]
-pub(crate) struct Registers {
+pub struct Registers {
     /// How often each numbered register is mentioned.
-    pub mentions: HashMap<Name, u32>,
+    mentions: HashMap<Name, u32>,
     /// The name of every `var`.
-    pub variables: HashSet<Name>,
+    variables: HashSet<Name>,
 }
 
-/// Whether `name` is `%` and digits.
-pub(crate) fn is_numbered(name: &[u8]) -> bool {
-    name.len() > 1 && name[0] == b'%' && name[1..].iter().all(u8::is_ascii_digit)
-}
+/// The references that a statement evaluates exactly once, in that order, each with the effect of
+/// all that is evaluated before it.
+type Uses = Vec<(Id, Effect)>;
 
-impl Registers {
-    /// The statements of one block or namespace that are left after folding.
-    pub fn fold(&self, drafts: &mut Drafts, statements: Vec<Id>) -> Vec<Id> {
-        if self.mentions.is_empty() {
-            return statements;
+impl State<'_> {
+    pub fn count_registers(&mut self) {
+        let (tokens, text) = (&self.layout.tokens, self.text);
+        let name = |token| literal::name(token, text).unwrap_or_default();
+        for &token in tokens.iter().filter(|it| it.kind == Kind::Name && it.text(text)[0] == b'%') {
+            if let register @ [b'%', _, ..] = &*name(token)
+                && register[1..].iter().all(u8::is_ascii_digit)
+            {
+                let register = self.intern(register);
+                *self.registers.mentions.entry(register).or_default() += 1;
+            }
         }
+        let pairs = if self.registers.mentions.is_empty() { &[] } else { &tokens[..] }.windows(2);
+        for pair in pairs.filter(|pair| (pair[0].kind, pair[1].kind) == (Kind::Var, Kind::Name)) {
+            let variable = self.intern(&name(pair[1]));
+            self.registers.variables.insert(variable);
+        }
+    }
+
+    /// The statements of one block or namespace that are left after folding.
+    pub fn fold(&mut self, statements: Vec<Id>) -> Vec<Id> {
         let mut kept: Vec<Id> = Vec::with_capacity(statements.len());
         for statement in statements {
-            if kept.last().is_some_and(|&last| self.may_fold(&drafts[last])) {
-                self.fold_into(statement, drafts, &mut kept);
+            if kept.last().is_some_and(|&last| self.may_fold(last)) {
+                self.fold_into(statement, &mut kept);
             }
             kept.push(statement);
         }
         kept
     }
 
-    fn may_fold(&self, statement: &Draft) -> bool {
-        statement.form == Form::Statement
-            && statement.flags == 0
-            && statement.operands.count == 0
-            && statement.r#type.is_null()
-            && !statement.value.is_null()
-            && self.mentions.get(&statement.name) == Some(&2)
+    fn may_fold(&self, statement: Id) -> bool {
+        let Draft { form, flags, name, r#type, value, ref operands, .. } = self[statement];
+        let is_plain = form == Form::Statement && flags == 0 && operands.is_empty();
+        let is_used_once = self.registers.mentions.get(&name) == Some(&2);
+        is_plain && is_used_once && r#type.is_null() && !value.is_null()
     }
 
     /// Folds the last of the `earlier` statements into `user`, for as long as that is allowed.
-    fn fold_into(&self, user: Id, drafts: &mut Drafts, earlier: &mut Vec<Id>) {
-        let mut walk = Walk { registers: self, drafts, so_far: Effect::Nothing, uses: Vec::new() };
-        walk.visit(user, 0);
-        for (reference, before) in walk.uses.into_iter().rev() {
-            let Some(register) = earlier.last().map(|&last| drafts[last]) else { return };
-            if register.name != drafts[reference].name {
+    fn fold_into(&mut self, user: Id, earlier: &mut Vec<Id>) {
+        let mut uses = Uses::new();
+        self.visit(user, Effect::Nothing, &mut uses, 0);
+        for (reference, before) in uses.into_iter().rev() {
+            let Some(&register) = earlier.last() else { return };
+            let Draft { name, value, place, .. } = self[register];
+            if name != self[reference].name {
                 continue;
             }
-            if !self.may_fold(&register)
-                || !self.effect(drafts, register.value).commutes_with(before)
-            {
+            let own = self.effect(value);
+            let commutes = own.min(before) == Effect::Nothing || own.max(before) == Effect::Reads;
+            if !self.may_fold(register) || !commutes {
                 return;
             }
-            let place = register.place.get().unwrap_or(drafts[reference].place);
-            drafts[reference] = Draft { place, ..drafts[register.value] };
+            let place = place.get().unwrap_or(self[reference].place);
+            self[reference] = Draft { place, ..std::mem::take(&mut self[value]) };
             earlier.pop();
         }
     }
 
-    fn effect(&self, drafts: &Drafts, value: Id) -> Effect {
-        let draft = &drafts[value];
-        match draft.form {
+    fn effect(&self, mut value: Id) -> Effect {
+        let mut least = Effect::Nothing;
+        while self[value].form == Form::Member && !self[value].value.is_null() {
+            (value, least) = (self[value].value, Effect::Reads);
+        }
+        match self[value].form {
             Form::Call | Form::Block => Effect::Writes,
-            Form::Reference if self.variables.contains(&draft.name) => Effect::Reads,
-            Form::Member if !draft.value.is_null() => {
-                let mut base = value;
-                while drafts[base].form == Form::Member {
-                    base = drafts[base].value;
-                }
-                self.effect(drafts, base).max(Effect::Reads)
+            Form::Reference if self.registers.variables.contains(&self[value].name) => {
+                Effect::Reads
             }
-            _ => Effect::Nothing,
+            _ => least,
         }
     }
-}
 
-/// Visits the values that a statement evaluates exactly once, in that order.
-struct Walk<'a> {
-    registers: &'a Registers,
-    drafts: &'a Drafts,
-    so_far: Effect,
-    /// Each reference, with the effect of all that is evaluated before it.
-    uses: Vec<(Id, Effect)>,
-}
-
-impl Walk<'_> {
-    fn visit(&mut self, id: Id, depth: usize) {
-        let draft = &self.drafts[id];
-        match draft.form {
+    /// Adds the uses in `id`, and gives the effect so far once `id` has been evaluated.
+    fn visit(&self, id: Id, mut so_far: Effect, uses: &mut Uses, depth: usize) -> Effect {
+        let Draft { form, builtin, flags, value, ref operands, .. } = self[id];
+        match form {
             // Such a tree is refused when it is committed.
-            _ if depth > MAX_HEIGHT => return,
-            Form::Reference => self.uses.push((id, self.so_far)),
-            Form::Statement if draft.flags & flag::ALIAS != 0 => {}
-            Form::Statement | Form::Member => self.visit(draft.value, depth + 1),
-            Form::Call if draft.builtin != Builtin::Comptime => self.visit_call(id, depth + 1),
+            _ if depth > MAX_HEIGHT => return so_far,
+            Form::Reference => uses.push((id, so_far)),
+            Form::Statement if flags & flag::ALIAS == 0 => {
+                return self.visit(value, so_far, uses, depth + 1);
+            }
+            Form::Member if !value.is_null() => {
+                return self.visit(value, so_far, uses, depth + 1).max(Effect::Reads);
+            }
+            Form::Call if builtin != Builtin::Comptime => {
+                // Of `x.f(..)`, only `x` is evaluated.
+                let callee =
+                    if self[value].form == Form::Member { self[value].value } else { value };
+                so_far = self.visit(callee, so_far, uses, depth + 1);
+                let stores = builtin == Builtin::Store || flags & flag::UPDATES != 0;
+                for (position, &operand) in operands.iter().enumerate() {
+                    match self[operand].form {
+                        Form::Block if matches!(builtin, Builtin::None | Builtin::Arm) => {}
+                        // A variable that is stored to is not read.
+                        Form::Reference if stores && position == 0 => uses.push((operand, so_far)),
+                        _ => so_far = self.visit(operand, so_far, uses, depth + 1),
+                    }
+                }
+            }
             _ => {}
         }
-        let own = match draft.form {
-            Form::Member if !draft.value.is_null() => Effect::Reads,
-            _ => self.registers.effect(self.drafts, id),
-        };
-        self.so_far = self.so_far.max(own);
-    }
-
-    fn visit_call(&mut self, id: Id, depth: usize) {
-        let call = &self.drafts[id];
-        let callee = &self.drafts[call.value];
-        // Of `x.f(..)`, only `x` is evaluated.
-        self.visit(if callee.form == Form::Member { callee.value } else { call.value }, depth);
-
-        let stores = call.builtin == Builtin::Store || call.flags & flag::UPDATES != 0;
-        let quotes_blocks = matches!(call.builtin, Builtin::None | Builtin::Arm);
-        for (position, &operand) in self.drafts.operands(id).iter().enumerate() {
-            match self.drafts[operand].form {
-                Form::Block if quotes_blocks => {}
-                // A variable that is stored to is not read.
-                Form::Reference if stores && position == 0 => {
-                    self.uses.push((operand, self.so_far))
-                }
-                _ => self.visit(operand, depth),
-            }
-        }
+        so_far.max(self.effect(id))
     }
 }

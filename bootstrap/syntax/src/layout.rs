@@ -2,56 +2,47 @@
 //! not end a statement. With the pairs known, any choice is made by looking ahead, never by
 //! parsing twice.
 
-use crate::mistake::{Mistake, explain_invalid};
-use crate::{Kind, Token};
+use std::collections::BTreeMap;
+
+use crate::Kind::{self, *};
+use crate::error::{Error, explain_invalid};
+use crate::{Token, tokenize};
 
 /// The tokens that the grammar sees.
 pub(crate) struct Layout {
     pub tokens: Vec<Token>,
+    pub kinds: Vec<Kind>,
     /// For each opening bracket, the index of the one that closes it. Otherwise zero.
     closers: Vec<u32>,
     /// Each run of `///` comments, by the index of the token that follows it.
-    documentation: Vec<(usize, Vec<u8>)>,
-    /// A mistake for each invalid token.
-    pub mistakes: Vec<Mistake>,
+    pub documentation: BTreeMap<usize, Vec<u8>>,
+    /// An error for each invalid token.
+    pub errors: Vec<Error>,
 }
 
 impl Layout {
-    pub fn new(text: &[u8], mut tokens: Vec<Token>) -> Layout {
-        let (mut documentation, mut mistakes) = (Vec::new(), Vec::new());
-        let unpaired = unpaired_brackets(&tokens);
-        let mut closers = vec![0; tokens.len()];
-        let mut open: Vec<usize> = Vec::new();
-        let mut kept = 0_usize;
-        for index in 0..tokens.len() {
-            let token = tokens[index];
+    pub fn new(text: &[u8]) -> Layout {
+        let all = tokenize(text);
+        let (mut documentation, mut errors) = (BTreeMap::new(), Vec::new());
+        let (mut tokens, mut open) = (Vec::with_capacity(all.len()), Vec::new());
+        for (index, (&token, closer)) in all.iter().zip(pair_brackets(&all)).enumerate() {
+            open.pop_if(|&mut (_, closer)| closer == index);
             match token.kind {
-                Kind::LineComment | Kind::BlockComment => continue,
-                Kind::Documentation => {
-                    add_documentation(&mut documentation, token, &tokens[..kept], text);
+                LineComment | BlockComment => continue,
+                Documentation => {
+                    document(&mut documentation, token, &tokens, text);
                     continue;
                 }
-                Kind::Newline => {
-                    let innermost = open.last().map(|&opener| tokens[opener].kind);
-                    if innermost.is_some_and(|kind| kind != Kind::OpenBrace)
-                        || !ends_statement(&tokens[..kept], &tokens[index..])
-                    {
-                        continue;
-                    }
-                }
-                Kind::Invalid => mistakes.push(explain_invalid(token, text)),
-                _ if unpaired.binary_search(&token.start).is_ok() => {}
-                Kind::CloseParenthesis | Kind::CloseBracket | Kind::CloseBrace => {
-                    closers[open.pop().expect("a paired bracket was opened")] = kept as u32;
-                }
-                kind if kind.opens() => open.push(kept),
+                Newline if open.last().is_some_and(|&(kind, _)| kind != OpenBrace) => continue,
+                Newline if !ends_statement(&tokens, &all[index..]) => continue,
+                Invalid => errors.push(explain_invalid(token, text)),
+                kind if closer != 0 => open.push((kind, closer as usize)),
                 _ => {}
             }
-            tokens[kept] = token;
-            kept += 1;
+            tokens.push(token);
         }
-        tokens.truncate(kept);
-        Layout { tokens, closers, documentation, mistakes }
+        let kinds = tokens.iter().map(|token| token.kind).collect();
+        Layout { closers: pair_brackets(&tokens), tokens, kinds, documentation, errors }
     }
 
     /// The token at `index`; past the last one, the end of the file.
@@ -62,7 +53,7 @@ impl Layout {
 
     #[inline]
     pub fn kind(&self, index: usize) -> Kind {
-        self.tokens.get(index).map_or(Kind::End, |token| token.kind)
+        self.kinds.get(index).copied().unwrap_or(End)
     }
 
     /// The bracket that closes the one at `index`.
@@ -75,27 +66,21 @@ impl Layout {
         self.closer(index).unwrap_or(index) + 1
     }
 
-    /// The `///` comments just before the token at `index`.
-    pub fn documentation(&self, index: usize) -> Option<&[u8]> {
-        let found = self.documentation.binary_search_by_key(&index, |(index, _)| *index);
-        found.ok().map(|found| &self.documentation[found].1[..])
-    }
-
     /// Whether the brackets at `open` hold a comma of their own.
     pub fn has_comma(&self, open: usize) -> bool {
         let close = self.closer(open).unwrap_or(open);
         std::iter::successors(Some(open + 1), |&index| Some(self.after(index)))
             .take_while(|&index| index < close)
-            .any(|index| self.kind(index) == Kind::Comma)
+            .any(|index| self.kind(index) == Comma)
     }
 
     /// Whether the `(` at `open` starts parameters, which an empty pair alone does not say.
     pub fn opens_parameters(&self, open: usize) -> bool {
-        let is_named = |at| self.kind(at).is_word() && self.kind(at + 1) == Kind::Colon;
-        self.kind(open) == Kind::OpenParenthesis
+        let is_named = |at| self.kind(at).is_word() && self.kind(at + 1) == Colon;
+        self.kind(open) == OpenParenthesis
             && match self.kind(open + 1) {
-                Kind::At | Kind::Ellipsis => true,
-                Kind::Comptime if is_named(open + 2) => true,
+                At | Ellipsis => true,
+                Comptime if is_named(open + 2) => true,
                 _ => is_named(open + 1),
             }
     }
@@ -106,15 +91,15 @@ impl Layout {
         let (mut index, mut count, mut is_trailing_block) = (open + 1, 0, false);
         loop {
             match self.kind(index) {
-                Kind::Name => {
-                    while self.kind(index + 1) == Kind::Dot && self.kind(index + 2) == Kind::Name {
+                Name => {
+                    while self.kind(index + 1) == Dot && self.kind(index + 2) == Name {
                         index += 2;
                     }
                 }
-                Kind::OpenBrace => {
-                    is_trailing_block = count == 1 && self.kind(index - 2) == Kind::Dot;
+                OpenBrace => {
+                    is_trailing_block = count == 1 && self.kind(index - 2) == Dot;
                 }
-                Kind::CloseParenthesis => return count > 1 && !(count == 2 && is_trailing_block),
+                CloseParenthesis => return count > 1 && !(count == 2 && is_trailing_block),
                 _ => return false,
             }
             index = self.after(index);
@@ -126,10 +111,8 @@ impl Layout {
     pub fn opens_type_prefix(&self, open: usize) -> bool {
         self.closer(open).is_some_and(|close| {
             let next = self.token(close + 1);
-            let starts_type =
-                matches!(next.kind, Kind::Name | Kind::Type | Kind::Enum | Kind::Union)
-                    || matches!(next.kind, Kind::Star | Kind::OpenBracket | Kind::OpenParenthesis)
-                    || next.kind == Kind::Language;
+            let starts_type = matches!(next.kind, Name | Type | Enum | Union | Language)
+                || matches!(next.kind, Star | OpenBracket | OpenParenthesis);
             starts_type && next.start == self.token(close).end && !self.has_comma(open)
         })
     }
@@ -138,74 +121,57 @@ impl Layout {
 /// Whether the line end that starts `rest` ends a statement, outside `( )` and `[ ]`.
 fn ends_statement(before: &[Token], rest: &[Token]) -> bool {
     match before.last().map(|token| token.kind) {
-        None | Some(Kind::Newline) => false,
-        Some(Kind::CloseBrace) => !starts_else(rest),
+        None | Some(Newline) => false,
+        Some(CloseBrace) => !starts_else(rest),
         Some(kind) => !kind.continues_line(),
     }
 }
 
 /// Whether an `else` branch comes next, and not an arm, a field or a variant called `else`.
 fn starts_else(tokens: &[Token]) -> bool {
-    let is_blank = |kind: &Kind| {
-        matches!(kind, Kind::Newline | Kind::LineComment | Kind::BlockComment | Kind::Documentation)
-    };
+    let is_blank = |it: &Kind| matches!(it, Newline | LineComment | BlockComment | Documentation);
     let mut kinds = tokens.iter().map(|token| token.kind).skip_while(is_blank);
-    kinds.next() == Some(Kind::Else)
-        && matches!(
-            kinds.find(|&kind| kind != Kind::BlockComment),
-            Some(Kind::OpenBrace | Kind::If | Kind::Comptime)
-        )
+    kinds.next() == Some(Else)
+        && matches!(kinds.find(|&kind| kind != BlockComment), Some(OpenBrace | If | Comptime))
 }
 
-/// Adds a `///` line to the run before token `next`, unless the comment trails other code.
-fn add_documentation(
-    runs: &mut Vec<(usize, Vec<u8>)>,
-    comment: Token,
-    before: &[Token],
-    text: &[u8],
-) {
+/// Adds a `///` line to the run before the next token, unless the comment trails other code.
+fn document(runs: &mut BTreeMap<usize, Vec<u8>>, comment: Token, before: &[Token], text: &[u8]) {
     let gap = |last: &Token| &text[last.end as usize - 1..comment.start as usize];
     if before.last().is_some_and(|last| memchr::memrchr2(b'\n', b'\r', gap(last)).is_none()) {
         return;
     }
     let line = &comment.text(text)["///".len()..];
     let line = line.strip_prefix(b" ").unwrap_or(line);
-    match runs.last_mut() {
-        Some((next, run)) if *next == before.len() => run.extend(b"\n".iter().chain(line)),
-        _ => runs.push((before.len(), line.to_vec())),
-    }
+    let run = runs.entry(before.len()).and_modify(|run| run.push(b'\n'));
+    run.or_default().extend(line);
 }
 
-/// The offsets, in order, of the brackets that have no partner. Braces outrank the others, so a
-/// missing `)` spoils nothing outside its block. `(` and `]` pair up, for the grammar to refuse.
-fn unpaired_brackets(tokens: &[Token]) -> Vec<u32> {
-    let (mut open, mut unpaired) = (Vec::<Token>::new(), Vec::new());
-    for &token in tokens {
-        match token.kind {
-            kind if kind.opens() => open.push(token),
-            Kind::CloseBrace => {
-                while let Some(inner) = open.pop_if(|inner| inner.kind != Kind::OpenBrace) {
-                    unpaired.push(inner.start);
-                }
-                unpaired.extend(open.pop().is_none().then_some(token.start));
-            }
-            Kind::CloseParenthesis | Kind::CloseBracket => {
-                let opener = open.pop_if(|inner| inner.kind != Kind::OpenBrace);
-                unpaired.extend(opener.is_none().then_some(token.start));
-            }
-            _ => {}
+/// For each token, the index of the bracket that closes it, or zero. Braces outrank the others, so
+/// a missing `)` spoils nothing outside its block. `(` and `]` pair up, for the grammar to refuse.
+fn pair_brackets(tokens: &[Token]) -> Vec<u32> {
+    let (mut open, mut closers) = (Vec::new(), vec![0; tokens.len()]);
+    let is_brace = |opener: usize| tokens[opener].kind == OpenBrace;
+    for (index, token) in tokens.iter().enumerate() {
+        let opener = match token.kind {
+            CloseBrace => std::iter::from_fn(|| open.pop()).find(|&opener| is_brace(opener)),
+            CloseParenthesis | CloseBracket => open.pop_if(|opener| !is_brace(*opener)),
+            _ => None,
+        };
+        match opener {
+            Some(opener) => closers[opener] = index as u32,
+            None if token.kind.opens() => open.push(index),
+            None => {}
         }
     }
-    unpaired.extend(open.iter().map(|token| token.start));
-    unpaired.sort_unstable();
-    unpaired
+    closers
 }
 
 /// The brace to blame when braces do not balance. Counting alone would always blame the outermost
 /// one, so this looks for the first pair whose lines are indented differently.
 pub(crate) fn unbalanced_brace(layout: &Layout, text: &[u8]) -> Option<Token> {
     let count = |kind| layout.tokens.iter().filter(|token| token.kind == kind).count();
-    let surplus = count(Kind::OpenBrace).cmp(&count(Kind::CloseBrace));
+    let surplus = count(OpenBrace).cmp(&count(CloseBrace));
     if surplus.is_eq() {
         return None;
     }
@@ -214,12 +180,12 @@ pub(crate) fn unbalanced_brace(layout: &Layout, text: &[u8]) -> Option<Token> {
         let before = &text[..token.start as usize];
         let spaces = before.iter().rev().take_while(|byte| b" \t".contains(byte)).count();
         let starts_line = matches!(before[..before.len() - spaces], [] | [.., b'\n' | b'\r']);
-        if starts_line && (index == 0 || layout.kind(index - 1) == Kind::Newline) {
+        if starts_line && (index == 0 || layout.kind(index - 1) == Newline) {
             indentation = spaces;
         }
         match token.kind {
-            Kind::OpenBrace => open.push((token, indentation)),
-            Kind::CloseBrace => match open.pop() {
+            OpenBrace => open.push((token, indentation)),
+            CloseBrace => match open.pop() {
                 Some((opener, outer)) if starts_line && outer.cmp(&spaces) == surplus => {
                     return Some(if surplus.is_gt() { opener } else { token });
                 }

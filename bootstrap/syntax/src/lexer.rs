@@ -41,12 +41,7 @@ fn complete(token: Token, text: &[u8], earlier: &[Token]) -> Option<(Kind, usize
     let touching = || earlier.last().filter(|last| last.end == token.start).map(|last| last.kind);
     match token.kind {
         Kind::Name if !is_identifier(token.text(text)) => Some((Kind::Invalid, length)),
-        Kind::Number => Some((Kind::Number, number_length(rest))),
         Kind::String | Kind::Character => Some(quoted(token.kind, rest, 0)),
-        Kind::LineComment if rest.starts_with(b"///") && !rest.starts_with(b"////") => {
-            Some((Kind::Documentation, line_length(rest)))
-        }
-        Kind::LineComment => Some((Kind::LineComment, line_length(rest))),
         Kind::BlockComment => Some(or_invalid(token.kind, block_comment_length(rest), rest)),
         Kind::Percent if !touching().is_some_and(Kind::ends_operand) => percent_name(rest),
         Kind::Less if touching().is_none_or(|kind| kind == Kind::BlockComment) => {
@@ -85,11 +80,6 @@ pub(crate) fn first_misfit(word: &str) -> Option<(usize, char)> {
     })
 }
 
-fn word_length(text: &[u8]) -> usize {
-    let belongs = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
-    text.iter().take_while(belongs).count()
-}
-
 fn line_length(text: &[u8]) -> usize {
     memchr2(b'\n', b'\r', text).unwrap_or(text.len())
 }
@@ -98,26 +88,10 @@ fn percent_name(text: &[u8]) -> Option<(Kind, usize)> {
     if text.get(1) == Some(&b'"') {
         return Some(quoted(Kind::Name, text, 1));
     }
-    let length = 1 + word_length(&text[1..]);
+    let belongs = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
+    let length = 1 + text[1..].iter().take_while(belongs).count();
     let kind = if is_identifier(&text[..length]) { Kind::Name } else { Kind::Invalid };
     (length > 1).then_some((kind, length))
-}
-
-/// Letters that touch a number belong to it, so `12px` is one mistake. The dot of `1..5` does not.
-fn number_length(text: &[u8]) -> usize {
-    let run = |start: usize| {
-        let belongs = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-        start + text[start..].iter().take_while(belongs).count()
-    };
-    let mut length = run(0);
-    if matches!(text[length..], [b'.', b'0'..=b'9', ..]) {
-        length = run(length + 1);
-    }
-    let has_sign = matches!(text[length - 1..], [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..]);
-    if has_sign && !matches!(text, [b'0', b'x' | b'X', ..]) {
-        length = run(length + 1);
-    }
-    length
 }
 
 /// A token whose opening quote is `offset` bytes into it. If unclosed, it takes its line.

@@ -14,24 +14,25 @@
 //! # Ok::<(), doir_ecs::Error>(())
 //! ```
 
-mod commit;
 mod declare;
 mod draft;
+mod error;
+mod expected;
 mod fold;
 mod format;
 mod grammar;
 mod layout;
 mod lexer;
 mod literal;
-mod mistake;
 mod parse;
 mod position;
 mod schema;
+mod state;
 mod token;
 mod tree;
 
+pub use error::Error;
 pub use lexer::tokenize;
-pub use parse::Error;
 pub use position::Position;
 pub use schema::*;
 pub use token::{Kind, Token};

@@ -3,51 +3,44 @@
 use std::borrow::Cow;
 use std::num::IntErrorKind;
 
-use crate::Token;
+use crate::draft::{Draft, Id};
+use crate::error::{Error, check_utf8};
 use crate::lexer::quoted_length;
-use crate::mistake::{Mistake, check_utf8};
+use crate::{Form, Token};
 
-pub(crate) enum Number {
-    Integer(u64),
-    /// Each is rounded straight from the text, since rounding twice can give another result.
-    Float(f64, f32),
-}
-
-pub(crate) fn number(token: Token, text: &[u8]) -> Result<Number, Mistake> {
+pub(crate) fn number(token: Token, text: &[u8]) -> Result<Draft, Error> {
     let written = check_utf8(token.text(text), token.start)?;
     let plain =
         if written.contains('_') { written.replace('_', "").into() } else { Cow::from(written) };
-    let (radix, digits) = match plain.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (16, &plain[2..]),
-        [b'0', b'o' | b'O', ..] => (8, &plain[2..]),
-        [b'0', b'b' | b'B', ..] => (2, &plain[2..]),
-        _ => (10, &plain[..]),
+    let (radix, help) = match plain.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, "after `0x` come the digits 0 to 9 and a to f"),
+        [b'0', b'o' | b'O', ..] => (8, "after `0o` come the digits 0 to 7"),
+        [b'0', b'b' | b'B', ..] => (2, "after `0b` come the digits 0 and 1"),
+        _ => (10, "a number has no suffix, and a name cannot start with a digit"),
     };
-    let malformed = || {
-        let help = match radix {
-            16 => "after `0x` come the digits 0 to 9 and a to f",
-            8 => "after `0o` come the digits 0 to 7",
-            2 => "after `0b` come the digits 0 and 1",
-            _ => "a number has no suffix, and a name cannot start with a digit",
-        };
-        Mistake::at(token, format!("`{written}` is not a number")).help(help)
-    };
+    let digits = if radix == 10 { &plain } else { &plain["0x".len()..] };
+    let malformed = || Error::at(token, format!("`{written}` is not a number")).help(help);
+    let draft = |form, bits, value| Draft { bits, value, ..Draft::new(form, token.bytes()) };
     if radix == 10 && digits.contains(['.', 'e', 'E']) {
-        return match (digits.parse::<f64>(), digits.parse::<f32>()) {
-            (Ok(double), Ok(single)) if double.is_finite() => Ok(Number::Float(double, single)),
-            (Ok(_), _) => Err(Mistake::at(token, "this number is too large for `f64`")),
+        // Each is rounded straight from the text, since rounding twice can give another result.
+        return match (digits.parse::<f64>(), digits.parse().map(f32::to_bits)) {
+            (Ok(double), Ok(single)) if double.is_finite() => {
+                Ok(draft(Form::Float, double.to_bits(), Id(single)))
+            }
+            (Ok(_), _) => Err(Error::at(token, "this number is too large for `f64`")),
             _ => Err(malformed()),
         };
     }
-    u64::from_str_radix(digits, radix).map(Number::Integer).map_err(|error| match error.kind() {
-        IntErrorKind::PosOverflow => Mistake::at(token, "this integer is too large")
+    let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
+        IntErrorKind::PosOverflow => Error::at(token, "this integer is too large")
             .help(format!("the largest is {}, which needs all 64 bits", u64::MAX)),
         _ => malformed(),
-    })
+    });
+    Ok(draft(Form::Integer, value?, Id::NULL))
 }
 
 /// The bytes that `quoted`, which lies at `start` in the file, stands for.
-pub(crate) fn string(quoted: &[u8], start: u32) -> Result<Cow<'_, [u8]>, Mistake> {
+pub(crate) fn string(quoted: &[u8], start: u32) -> Result<Cow<'_, [u8]>, Error> {
     let inside = check_utf8(&quoted[1..quoted.len() - 1], start + 1)?;
     if !inside.contains('\\') {
         return Ok(inside.as_bytes().into());
@@ -60,7 +53,7 @@ pub(crate) fn string(quoted: &[u8], start: u32) -> Result<Cow<'_, [u8]>, Mistake
         let length = escape(rest, &mut bytes).map_err(|(message, help)| {
             let at = start + 1 + (inside.len() - rest.len()) as u32;
             let length: usize = rest.chars().take(2).map(char::len_utf8).sum();
-            Mistake::new(at..at + length as u32, message).help(help)
+            Error::new(at..at + length as u32, message).help(help)
         })?;
         rest = &rest[length..];
     }
@@ -103,21 +96,21 @@ fn escape(text: &str, bytes: &mut Vec<u8>) -> Result<usize, (String, &'static st
 }
 
 /// The number of a character, or the byte of `'\xNN'`.
-pub(crate) fn character(token: Token, text: &[u8]) -> Result<u64, Mistake> {
+pub(crate) fn character(token: Token, text: &[u8]) -> Result<u64, Error> {
     let written = token.text(text);
     let bytes = string(written, token.start)?;
     let mut characters = str::from_utf8(&bytes).unwrap_or_default().chars();
     match (&bytes[..], characters.next(), characters.next()) {
         (&[byte], ..) => Ok(byte.into()),
         (_, Some(only), None) if !written.starts_with(br"'\x") => Ok(only.into()),
-        _ => Err(Mistake::at(token, "single quotes must hold exactly one character")
+        _ => Err(Error::at(token, "single quotes must hold exactly one character")
             .help("a string is written between double quotes")),
     }
 }
 
 /// The text of a name: `%"x"` is `x`.
 #[inline]
-pub(crate) fn name(token: Token, text: &[u8]) -> Result<Cow<'_, [u8]>, Mistake> {
+pub(crate) fn name(token: Token, text: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     match token.text(text) {
         written @ [b'%', b'"', ..] => string(&written[1..], token.start + 1),
         written => Ok(written.into()),

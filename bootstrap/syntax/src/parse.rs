@@ -2,25 +2,17 @@
 
 use doir_ecs::Store;
 
-use crate::commit::commit;
-use crate::draft::Drafts;
-use crate::grammar::{Context, State, parse_file};
+use crate::draft::Draft;
+use crate::error::{Error, check_encoding};
+use crate::grammar::parse_file;
 use crate::layout::{Layout, unbalanced_brace};
-use crate::mistake::{Mistake, check_encoding};
-use crate::{Kind, Layer, Source, SourceFile, Span, Syntax, Token, tokenize};
+use crate::state::{Context, State};
+use crate::{Kind, Layer, Source, SourceFile, Syntax, Token};
 
-/// A file with more mistakes than this is probably not DOIR at all.
+/// A file with more errors than this is probably not DOIR at all.
 const MAX_ERRORS: usize = 50;
 
-type Mistakes = Vec<Mistake>;
-
-/// A mistake in a file's grammar.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    pub span: Span,
-    pub message: String,
-    pub help: Option<String>,
-}
+type Errors = Vec<Error>;
 
 impl Layer {
     /// Parses a file and records its namespace as its root, or gives its errors in order.
@@ -30,18 +22,27 @@ impl Layer {
         let file = self.tree(store).source(source);
         // The text is copied because the store changes while it is read.
         let text = self.tree(store).bytes(file.text).to_vec();
-        let root = parse(*self, store, source, &text)
-            .map_err(|mistakes| errors(mistakes, source, self.tree(store).line_starts(&file)))?;
+        let root = parse(*self, store, source, &text).map_err(|mut errors| {
+            let starts = self.tree(store).line_starts(&file);
+            let line = |error: &Error| starts.partition_point(|&start| start <= error.span.start);
+            // Keep one error on each line, since a second is seldom a new one. The sort is stable,
+            // so an invalid token comes before what the grammar made of its line.
+            errors.sort_by_key(line);
+            errors.dedup_by_key(|error| line(error));
+            errors.truncate(MAX_ERRORS);
+            errors.iter_mut().for_each(|error| error.span.source = source);
+            errors
+        })?;
         self.set_source(store, source, SourceFile { root, ..file });
         Ok(root)
     }
 }
 
-fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result<Syntax, Mistakes> {
-    check_encoding(text).map_err(|mistake| vec![mistake])?;
-    let layout = &Layout::new(text, tokenize(text));
-    let kinds: Vec<Kind> = layout.tokens.iter().map(|token| token.kind).collect();
-    let drafts = Drafts::with_capacity(kinds.len());
+fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result<Syntax, Errors> {
+    check_encoding(text).map_err(|error| vec![error])?;
+    let layout = &Layout::new(text);
+    let mut drafts = Vec::with_capacity(layout.tokens.len());
+    drafts.push(Draft::default());
     let mut state = State {
         layer,
         store,
@@ -49,50 +50,36 @@ fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result
         text,
         layout,
         drafts,
-        mistakes: Vec::new(),
+        errors: Vec::new(),
+        matched: 0..0,
         context: Context::Code,
         depth: 0,
         has_failed: false,
         registers: Default::default(),
     };
     state.count_registers();
-    let root = parse_file(&kinds, &mut state);
-    if state.mistakes.is_empty() && layout.mistakes.is_empty() {
-        return commit(&mut state, root).map_err(|mistake| vec![mistake]);
+    let root = parse_file(&mut state);
+    if state.errors.is_empty() && layout.errors.is_empty() {
+        return state.commit(root, source, 0).map_err(|error| vec![error]);
     }
     if let Some(brace) = unbalanced_brace(layout, text) {
-        blame_brace(&mut state.mistakes, brace, layout);
+        blame_brace(&mut state.errors, brace, layout);
     }
-    Err([layout.mistakes.clone(), state.mistakes].concat())
+    Err([layout.errors.clone(), state.errors].concat())
 }
 
 /// After a brace that has no partner, nothing that the grammar reports can be trusted.
-fn blame_brace(mistakes: &mut Mistakes, brace: Token, layout: &Layout) {
-    let is_about_braces = |mistake: &Mistake| mistake.message.starts_with("expected `}`");
-    mistakes.retain(|mistake| mistake.bytes.start < brace.start && !is_about_braces(mistake));
+fn blame_brace(errors: &mut Errors, brace: Token, layout: &Layout) {
+    let is_about_braces = |error: &Error| error.message.starts_with("expected `}`");
+    errors.retain(|error| error.span.start < brace.start && !is_about_braces(error));
     // An unclosed string may have swallowed the partner, and a missing `{` has been reported.
-    if !layout.mistakes.is_empty() {
+    if !layout.errors.is_empty() {
         return;
     }
     if brace.kind == Kind::OpenBrace {
-        let mistake = Mistake::at(brace, "this `{` is never closed");
-        mistakes.push(mistake.help("add a `}` where the block ends"));
-    } else if mistakes.is_empty() {
-        mistakes.push(Mistake::at(brace, "this `}` has no `{` to close"));
+        let error = Error::at(brace, "this `{` is never closed");
+        errors.push(error.help("add a `}` where the block ends"));
+    } else if errors.is_empty() {
+        errors.push(Error::at(brace, "this `}` has no `{` to close"));
     }
-}
-
-/// Keeps one mistake on each line, since a second is seldom a new one.
-fn errors(mut mistakes: Mistakes, source: Source, line_starts: &[u32]) -> Vec<Error> {
-    let line =
-        |mistake: &Mistake| line_starts.partition_point(|&start| start <= mistake.bytes.start);
-    // The sort is stable, so an invalid token comes before what the grammar made of its line.
-    mistakes.sort_by_key(line);
-    mistakes.dedup_by_key(|mistake| line(mistake));
-    let error = |Mistake { bytes, message, help }| Error {
-        span: Span { source, start: bytes.start, end: bytes.end },
-        message,
-        help,
-    };
-    mistakes.into_iter().take(MAX_ERRORS).map(error).collect()
 }

@@ -15,6 +15,10 @@ pub struct Token {
 }
 
 impl Token {
+    pub(crate) fn bytes(self) -> std::ops::Range<u32> {
+        self.start..self.end
+    }
+
     /// The token as it is written in `text`.
     pub fn text(self, text: &[u8]) -> &[u8] {
         &text[self.start as usize..self.end as usize]
@@ -24,6 +28,7 @@ impl Token {
 /// What a token is. Where a pattern matches only the start of one, the lexer finds its end.
 #[derive(Logos, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
+#[logos(subpattern tail = "[0-9A-Za-z_]*", subpattern fraction = r"(\.[0-9](?&tail))?")]
 #[rustfmt::skip]
 pub enum Kind {
     #[regex(r"(?-u)[A-Za-z_\x80-\xff][A-Za-z0-9_\x80-\xff]*")] Name,
@@ -56,7 +61,9 @@ pub enum Kind {
     #[token("while")] While,
     #[token("yield")] Yield,
 
-    #[regex("[0-9]")] Number,
+    /// Letters that touch a number belong to it, so `12px` is one mistake. `0x1e+2` is a sum.
+    #[regex("0[xX](?&tail)(?&fraction)")]
+    #[regex("(0|(0[0-9A-WYZa-wyz_]|[1-9])(?&tail))(?&fraction)([eE][-+][0-9](?&tail))?")] Number,
     #[token("\"")] String,
     #[token("'")] Character,
     /// The text of a `language` block, with its braces.
@@ -110,9 +117,9 @@ pub enum Kind {
     #[token(";")] Semicolon,
     #[regex(r"\r\n?|\n")] Newline,
 
-    #[token("//")] LineComment,
+    #[regex(r"(?-u)//[^\r\n]*", allow_greedy = true)] LineComment,
     /// A line comment that starts with exactly three slashes.
-    Documentation,
+    #[regex(r"(?-u)///([^/\r\n][^\r\n]*)?", allow_greedy = true)] Documentation,
     #[token("/*")] BlockComment,
     /// Text that is no token, or a string, comment or `language` block that never ends.
     Invalid,
@@ -170,20 +177,6 @@ impl Kind {
             Kind::Or => (Builtin::If, Precedence::Or),
             Kind::Range => (Builtin::Range, Precedence::Range),
             Kind::InclusiveRange => (Builtin::InclusiveRange, Precedence::Range),
-            _ => return None,
-        })
-    }
-
-    /// The function that a prefix operator calls.
-    #[inline]
-    pub(crate) fn prefix_operator(self) -> Option<Builtin> {
-        Some(match self {
-            Kind::Minus => Builtin::Negate,
-            Kind::Not => Builtin::LogicalNot,
-            Kind::Tilde => Builtin::BitwiseNot,
-            Kind::Ampersand => Builtin::Address,
-            Kind::Star => Builtin::PointerType,
-            Kind::Comptime => Builtin::Comptime,
             _ => return None,
         })
     }

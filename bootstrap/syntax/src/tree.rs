@@ -6,11 +6,10 @@ use doir_ecs::{Dense, Index, Pool, Sparse, Store};
 use crate::{Extent, Name, Node, Source, SourceFile, Span, Syntax};
 
 /// A record as the store holds it. Enums and booleans are checked when they are read.
-type Words<const COUNT: usize> = [u32; COUNT];
-type NodeWords = Words<{ size_of::<Node>() / 4 }>;
-type SpanWords = Words<{ size_of::<Span>() / 4 }>;
-type ExtentWords = Words<{ size_of::<Extent>() / 4 }>;
-type SourceWords = Words<{ size_of::<SourceFile>() / 4 }>;
+type NodeWords = [u32; size_of::<Node>() / 4];
+type SpanWords = [u32; size_of::<Span>() / 4];
+type ExtentWords = [u32; size_of::<Extent>() / 4];
+type SourceWords = [u32; size_of::<SourceFile>() / 4];
 
 /// The handles of the parsed layer's components. It belongs to the store that registered it.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +18,7 @@ pub struct Layer {
     spans: Dense<SpanWords>,
     texts: Dense<ExtentWords>,
     sources: Sparse<SourceWords>,
-    pub(crate) documentation: Sparse<Name>,
+    documentation: Sparse<Name>,
     bytes: Pool<u8>,
     operands: Pool<Syntax>,
     lines: Pool<u32>,
@@ -78,10 +77,13 @@ impl Layer {
         source
     }
 
-    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span) -> Syntax {
+    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span, doc: Name) -> Syntax {
         let syntax = store.create();
         self.nodes.set(store, syntax, checked::cast(node));
         self.spans.set(store, syntax, checked::cast(span));
+        if !doc.is_null() {
+            self.documentation.set(store, syntax, doc);
+        }
         Syntax(syntax)
     }
 

@@ -29,17 +29,16 @@ struct Reader<'a> {
 }
 
 pub fn read(text: &[u8]) -> Pieces<'_> {
-    let tokens = tokenize(text);
     let mut reader = Reader {
         text,
-        layout: Layout::new(text, tokens.clone()),
+        layout: Layout::new(text),
         pieces: vec![Piece::default()],
         frame: Frame { holds_statements: true, ..Frame::default() },
         outer_frames: Vec::new(),
         next: Piece { starts: Start::Statement, ..Piece::default() },
     };
     let mut index = 0;
-    for token in tokens {
+    for token in tokenize(text) {
         let next = &mut reader.next;
         match token.kind {
             Kind::Newline => next.newlines += 1,

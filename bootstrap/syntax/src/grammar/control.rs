@@ -2,141 +2,97 @@
 
 use super::*;
 
-pub(super) fn control<'a>(
-    rules: &Rules<'a>,
-    block: &Rule<'a>,
-    arguments: &Rule<'a, Vec<Id>>,
-) -> Rule<'a> {
-    let defer = token(Kind::Defer)
-        .ignore_then(rules.statement.clone().required("a statement to defer"))
-        .build(|state, statement, bytes| {
-            let block = state.drafts.as_block(statement);
-            state.drafts.call(Builtin::Defer, &[block], bytes)
-        });
-    let choices = choice((
-        conditional(rules, block, arguments),
-        jump(rules, arguments),
-        for_loop(rules, block),
-        while_loop(rules, block, arguments),
-        selection(rules),
-        defer,
-    ));
-    when(|state, index| state.kind(index).is_reserved()).ignore_then(choices).boxed()
-}
+/// A builtin and its operands.
+type Call<'a> = Rule<'a, (Builtin, Vec<Id>)>;
 
-/// `keyword` or `comptime keyword`, giving the builtin for each.
-fn perhaps_comptime<'a>(keyword: Kind, [plain, comptime]: [Builtin; 2]) -> impl Part<'a, Builtin> {
-    let marked = token_if(move |state, index| {
-        state.kind(index) == Kind::Comptime && state.kind(index + 1) == keyword
-    });
-    token(keyword).to(plain).or(marked.then(any()).to(comptime))
+pub(super) fn control<'a>(rules: &Rules<'a>) -> Rule<'a> {
+    let defer = after(Defer, &rules.statement, "a statement to defer")
+        .build(|state, statement| (Builtin::Defer, vec![state.as_block(statement)]));
+    let blocks = head_and_block(rules, "a condition")
+        .build(|state, (condition, body)| vec![state.block_of(condition), body]);
+    let while_loop = token(While).to(Builtin::While).then(call_form(rules).or(blocks)).boxed();
+    let others = choice((jump(rules), for_loop(rules), while_loop, selection(rules), defer))
+        .build(|state, (builtin, operands)| state.call(builtin, operands));
+    when(|state, at| state.kind(at).is_reserved())
+        .ignore_then(conditional(rules).or(others))
+        .boxed()
 }
 
 /// The head of a construct and the block after it.
-fn head_and_block<'a>(
-    rules: &Rules<'a>,
-    block: &Rule<'a>,
-    what: &'static str,
-) -> Rule<'a, (Id, Id)> {
-    let head = rules.expression.clone().required(what);
-    head.then(block.clone().required("`{` to start the block")).within(Context::Head).boxed()
+fn head_and_block<'a>(rules: &Rules<'a>, what: &'static str) -> Rule<'a, (Id, Id)> {
+    let block = rules.block.required("`{` to start the block");
+    rules.expression.required(what).then(block).within(Head).boxed()
 }
 
 /// The arguments of `if(c, { }, { })`, which only a comma tells from a condition in parentheses.
-fn call_form<'a>(arguments: &Rule<'a, Vec<Id>>) -> impl Part<'a, Vec<Id>> + use<'a> {
-    when(|state, index| state.kind(index) == Kind::OpenParenthesis && state.layout.has_comma(index))
-        .ignore_then(arguments.clone())
+fn call_form<'a>(rules: &Rules<'a>) -> impl Part<'a, Vec<Id>> + use<'a> {
+    when(|state, at| state.kind(at) == OpenParenthesis && state.layout.has_comma(at))
+        .ignore_then(rules.arguments.clone())
 }
 
-fn conditional<'a>(rules: &Rules<'a>, block: &Rule<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
+fn conditional<'a>(rules: &Rules<'a>) -> impl Part<'a> + use<'a> {
     recursive(|conditional| {
-        let chained = conditional.nested().build(|state, inner, _| state.drafts.block_of(inner));
-        let otherwise = token(Kind::Else)
-            .ignore_then(block.clone().or(chained).required("`{` or `if` after `else`"));
-        let branches = head_and_block(rules, block, "a condition").then(otherwise.or_not()).map(
+        let chained = nested(conditional).build(State::block_of);
+        let otherwise = after(Else, &rules.block.clone().or(chained), "`{` or `if` after `else`");
+        let branches = head_and_block(rules, "a condition").then(otherwise.or_not()).map(
             |((condition, then), otherwise)| [&[condition, then], otherwise.as_slice()].concat(),
         );
-        perhaps_comptime(Kind::If, [Builtin::If, Builtin::ComptimeIf])
-            .then(call_form(arguments).or(branches))
-            .build(|state, (builtin, operands), bytes| state.drafts.call(builtin, &operands, bytes))
-            .boxed()
+        let comptime = ahead!(Comptime, If).then(any()).then(any()).to(Builtin::ComptimeIf);
+        choice((token(If).to(Builtin::If), comptime))
+            .then(call_form(rules).or(branches))
+            .build(|state, (builtin, operands)| state.call(builtin, operands))
     })
-    .boxed()
 }
 
-fn while_loop<'a>(rules: &Rules<'a>, block: &Rule<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
-    let blocks = head_and_block(rules, block, "a condition")
-        .build(|state, (condition, body), _| vec![state.drafts.block_of(condition), body]);
-    token(Kind::While)
-        .ignore_then(call_form(arguments).or(blocks))
-        .build(|state, operands, bytes| state.drafts.call(Builtin::While, &operands, bytes))
-        .boxed()
-}
-
-fn for_loop<'a>(rules: &Rules<'a>, block: &Rule<'a>) -> Rule<'a> {
+fn for_loop<'a>(rules: &Rules<'a>) -> Call<'a> {
     // In `for in x`, the name is missing rather than reserved.
-    let name = when(|state, index| state.kind(index) != Kind::In)
-        .ignore_then(statement::block_parameter(rules));
-    let counter = token(Kind::Comma).ignore_then(name.clone().required("a name for the counter"));
-    perhaps_comptime(Kind::For, [Builtin::For, Builtin::ComptimeFor])
-        .then(name.required("a name for each element").then(counter.or_not()))
-        .then_ignore(token(Kind::In).required("`in`"))
-        .then(head_and_block(rules, block, "something to loop over"))
-        .build(|state, ((builtin, (element, counter)), (sequence, body)), bytes| {
-            if state.has_failed {
-                return Id::NULL;
-            }
-            let statements = [&[element], counter.as_slice(), state.drafts.operands(body)].concat();
-            state.drafts.set_operands(body, &statements);
-            state.drafts.call(builtin, &[sequence, body], bytes)
-        })
-        .boxed()
+    let name = when(|state, at| state.kind(at) != In)
+        .ignore_then(statement::block_parameter(&rules.unary));
+    let comptime = ahead!(Comptime, For).then(any()).then(any()).to(Builtin::ComptimeFor);
+    group((
+        token(For).to(Builtin::For).or(comptime),
+        name.required("a name for each element"),
+        after(Comma, &name, "a name for the counter").or_not(),
+        token(In).required("`in`").ignore_then(head_and_block(rules, "something to loop over")),
+    ))
+    .build(|state, (builtin, element, counter, (sequence, body))| {
+        state[body].operands.splice(..0, [element].into_iter().chain(counter));
+        (builtin, vec![sequence, body])
+    })
 }
 
 /// `match subject { patterns => statement; else => statement }`.
-fn selection<'a>(rules: &Rules<'a>) -> Rule<'a> {
+fn selection<'a>(rules: &Rules<'a>) -> Call<'a> {
     let patterns = with_commas(rules.expression.clone()).filter(|patterns| !patterns.is_empty());
-    let arm = choice((token(Kind::Else).map(|_| Vec::new()), patterns))
-        .then_ignore(token(Kind::FatArrow).required("`=>` after the pattern"))
-        .then(rules.statement.clone().required("a statement after `=>`"))
-        .build(|state, (mut operands, body), bytes| {
-            operands.insert(0, state.drafts.as_block(body));
-            state.drafts.call(Builtin::Arm, &operands, bytes)
+    let body = after(FatArrow, &rules.statement, "a statement after `=>`");
+    let arm = choice((token(Else).to(Vec::new()), patterns))
+        .then(body.required("`=>` after the pattern"))
+        .build(|state, (mut operands, body)| {
+            operands.insert(0, state.as_block(body));
+            state.call(Builtin::Arm, operands)
         });
-    let arms = statement::list(arm.boxed(), Context::Arms, Kind::CloseBrace);
-    let subject = rules.expression.clone().required("a value to match").within(Context::Head);
-    token(Kind::Match)
-        .ignore_then(subject)
-        .then(enclosed(Kind::OpenBrace, arms, "`match`").required("`{` to start the arms"))
-        .build(|state, (subject, mut operands), bytes| {
-            operands.insert(0, subject);
-            state.drafts.call(Builtin::Match, &operands, bytes)
-        })
-        .boxed()
+    let arms = enclosed(OpenBrace, statement::list(&arm, Arms, CloseBrace), "`match`");
+    after(Match, &rules.expression, "a value to match")
+        .within(Head)
+        .then(arms.required("`{` to start the arms"))
+        .build(|_, (subject, arms)| (Builtin::Match, [vec![subject], arms].concat()))
 }
 
-fn jump<'a>(rules: &Rules<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
+fn jump<'a>(rules: &Rules<'a>) -> Call<'a> {
     let value = rules.expression.clone().or_not().map(Vec::from_iter);
-    let with_value =
-        choice((token(Kind::Return).to(Builtin::Return), token(Kind::Yield).to(Builtin::Yield)))
-            .then(when(starts_jump_arguments).ignore_then(arguments.clone()).or(value));
+    let with_value = choice((token(Return).to(Builtin::Return), token(Yield).to(Builtin::Yield)))
+        .then(when(starts_jump_arguments).ignore_then(rules.arguments.clone()).or(value));
     let label = operand::reference().or_not().map(Vec::from_iter);
-    let word =
-        token(Kind::Break).to(Builtin::Break).or(token(Kind::Continue).to(Builtin::Continue));
-    let with_label = word.then(arguments.clone().or(label));
-    with_value
-        .or(with_label)
-        .build(|state, (builtin, operands), bytes| state.drafts.call(builtin, &operands, bytes))
-        .boxed()
+    let word = token(Break).to(Builtin::Break).or(token(Continue).to(Builtin::Continue));
+    with_value.or(word.then(rules.arguments.clone().or(label))).boxed()
 }
 
 /// Tells `yield(label, value)` and `return()` from `return (a + b) * c` and `return () -> T`.
-fn starts_jump_arguments(state: &State, index: usize) -> bool {
-    let layout = state.layout;
-    match (layout.kind(index), layout.kind(index + 1)) {
-        (Kind::OpenParenthesis, Kind::CloseParenthesis) => layout.kind(index + 2) != Kind::Arrow,
-        (Kind::OpenParenthesis, _) if !layout.opens_parameters(index) => {
-            layout.has_comma(index) || layout.lacks_commas(index)
+fn starts_jump_arguments(&State { layout, .. }: &State, at: usize) -> bool {
+    match layout.kinds[at..] {
+        [OpenParenthesis, CloseParenthesis, next, ..] => next != Arrow,
+        [OpenParenthesis, ..] if !layout.opens_parameters(at) => {
+            layout.has_comma(at) || layout.lacks_commas(at)
         }
         _ => false,
     }

@@ -5,20 +5,24 @@
 //! matches, until the list of statements around it skips to the next one. So chumsky's own errors
 //! stay empty and cost nothing, and a file is parsed once whether or not it has mistakes.
 
+/// Matches nothing, where the next tokens have these kinds.
+macro_rules! ahead {
+    ($($kind:pat),+) => { when(|state, at| matches!(state.layout.kinds[at..], [$($kind,)+ ..])) };
+}
+
 mod control;
-mod expected;
 mod expression;
 mod operand;
-mod state;
 mod statement;
 
-use chumsky::input::{InputRef, MapExtra};
+use chumsky::input::{Checkpoint, Cursor, InputRef, MapExtra};
 use chumsky::prelude::*;
 
-use crate::draft::{Bytes, Draft, Id};
-use crate::mistake::Mistake;
-use crate::{Builtin, Form, Kind, flag};
-pub(crate) use state::{Context, State};
+use crate::Kind::{self, *};
+use crate::draft::{Draft, Id};
+use crate::state::Context::{self, *};
+use crate::state::State;
+use crate::{Builtin, Error, Form, flag};
 
 /// How deep brackets, prefix operators and `else if` may nest. It bounds the parser's stack.
 const MAX_NESTING: usize = 1000;
@@ -26,34 +30,43 @@ const MAX_NESTING: usize = 1000;
 type Input<'a> = &'a [Kind];
 type Extra<'a> = extra::Full<EmptyErr, State<'a>, ()>;
 type Reader<'a, 'parse> = InputRef<'a, 'parse, Input<'a>, Extra<'a>>;
-/// What a rule's action is given: the tokens that were matched, and the state.
-type Matched<'a, 'parse> = MapExtra<'a, 'parse, Input<'a>, Extra<'a>>;
 /// A production. Boxing keeps the types, and so the time rustc takes, small.
 type Rule<'a, Output = Id> = Boxed<'a, 'a, Input<'a>, Output, Extra<'a>>;
 
-/// A part of a production.
-trait Part<'a, Output: 'a>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + 'a {
-    /// Makes a draft from the part's output and the bytes that it covers.
-    fn build<Built: 'a>(
-        self,
-        action: impl Fn(&mut State<'a>, Output, Bytes) -> Built + Clone + 'a,
-    ) -> impl Part<'a, Built> {
-        self.map_with(move |output, matched: &mut Matched<'a, '_>| {
-            let bytes = bytes_of(matched);
-            action(matched.state(), output, bytes)
+// No rule backtracks over a token, so there is never anything to undo.
+impl<'a> chumsky::inspector::Inspector<'a, Input<'a>> for State<'a> {
+    type Checkpoint = ();
+    fn on_token(&mut self, _: &Kind) {}
+    fn on_save<'parse>(&self, _: &Cursor<'a, 'parse, Input<'a>>) {}
+    fn on_rewind<'parse>(&mut self, _: &Checkpoint<'a, 'parse, Input<'a>, ()>) {}
+}
+
+/// A part of a production. Its default output is the placeholder.
+trait Part<'a, T: Default + 'a = Id>: Parser<'a, Input<'a>, T, Extra<'a>> + Clone + 'a {
+    /// Runs an action on the part's output.
+    fn build<U>(self, action: impl Fn(&mut State<'a>, T) -> U + 'a) -> Rule<'a, U> {
+        self.map_with(move |output, matched| action(enter(matched), output)).boxed()
+    }
+
+    /// Adds the draft that an action makes of the part's output.
+    fn node(self, action: impl Fn(&mut State<'a>, T) -> Draft + 'a) -> Rule<'a> {
+        self.build(move |state, output| {
+            let draft = action(state, output);
+            state.add(draft)
         })
     }
 
     /// Reports that `what` was expected when the part is not there.
-    fn required(self, what: &'static str) -> impl Part<'a, Output>
-    where
-        Output: Default,
-    {
-        self.or(missing(what))
+    fn required(&self, what: &'static str) -> impl Part<'a, T> + use<'a, T, Self> {
+        self.clone().or(missing(what))
     }
 
-    /// Parses the part in another context.
-    fn within(self, context: Context) -> impl Part<'a, Output> {
+    /// Gives null, zero or an empty list when the part is not there.
+    fn optional(&self) -> impl Part<'a, T> + use<'a, T, Self> {
+        self.clone().or_not().map(Option::unwrap_or_default)
+    }
+
+    fn within(self, context: Context) -> impl Part<'a, T> {
         custom(move |reader: &mut Reader<'a, '_>| {
             let outer = std::mem::replace(&mut reader.state().context, context);
             let output = reader.parse(&self);
@@ -61,83 +74,60 @@ trait Part<'a, Output: 'a>: Parser<'a, Input<'a>, Output, Extra<'a>> + Clone + '
             output
         })
     }
-
-    /// Counts the part as one level of nesting. Every cycle in the grammar passes through one.
-    fn nested(self) -> impl Part<'a, Output>
-    where
-        Output: Default,
-    {
-        custom(move |reader: &mut Reader<'a, '_>| {
-            let index = next_index(reader);
-            let state = reader.state();
-            if state.depth == MAX_NESTING {
-                let message = format!("this is nested more than {MAX_NESTING} levels deep");
-                let mistake = Mistake::at(state.layout.token(index), message);
-                state.fail(mistake.help("move some of it into a function of its own"));
-                return Ok(Output::default());
-            }
-            state.depth += 1;
-            let output = reader.parse(&self);
-            reader.state().depth -= 1;
-            output
-        })
-    }
 }
 
-impl<'a, T: 'a, P: Parser<'a, Input<'a>, T, Extra<'a>> + Clone + 'a> Part<'a, T> for P {}
+impl<'a, T: Default + 'a, P: Parser<'a, Input<'a>, T, Extra<'a>> + Clone + 'a> Part<'a, T> for P {}
 
-/// The productions that others refer back to.
-#[derive(Clone)]
+/// The productions that several others refer to.
 struct Rules<'a> {
     statement: Rule<'a>,
     expression: Rule<'a>,
-    /// An operand with its prefix and postfix operators.
     unary: Rule<'a>,
+    block: Rule<'a>,
+    arguments: Rule<'a, Vec<Id>>,
+    parameters: Rule<'a>,
 }
 
-impl<'a> Rules<'a> {
-    /// An expression that must be there.
-    fn value(&self) -> impl Part<'a, Id> + use<'a> {
-        self.expression.clone().required("a value")
-    }
-}
-
-/// Parses a whole file to a namespace. The result means nothing if `state` has mistakes.
-pub(crate) fn parse_file<'a>(kinds: &'a [Kind], state: &mut State<'a>) -> Id {
+/// Parses a whole file to a namespace. The result means nothing if `state` has errors.
+pub fn parse_file(state: &mut State) -> Id {
     let statement = recursive(|statement| {
-        let statement = statement.boxed();
         let expression = recursive(|expression| {
-            let (statement, expression) = (statement.clone(), expression.boxed());
             let unary = recursive(|unary| {
-                expression::unary(&Rules { statement, expression, unary: unary.boxed() })
+                let [statement, expression] = [statement.clone().boxed(), expression.boxed()];
+                let unary = unary.boxed();
+                let block = statement::block(&statement, &unary);
+                let arguments = expression::arguments(&expression, &block);
+                let parameters = statement::parameters(&expression, &arguments);
+                let rules = Rules { statement, expression, unary, block, arguments, parameters };
+                expression::unary(&rules)
             });
             expression::binary(unary.boxed())
         });
-        statement::statement(statement, expression.boxed())
+        statement::statement(&statement.boxed(), &expression.boxed())
     });
-    let file = statement::list(statement.boxed(), Context::Code, Kind::End).then_ignore(any());
-    let statements = file.parse_with_state(kinds, state).into_output();
-    let statements = statements.expect("a list of statements recovers from every mistake");
-    state.sequence(Form::Namespace, statements, 0..state.text.len() as u32)
+    let file = statement::list(&statement.boxed(), Code, End).then_ignore(any());
+    let statements = file.parse_with_state(&state.layout.kinds, state).into_output();
+    let operands = state.fold(statements.expect("a list of statements recovers from every error"));
+    state.add(Draft { operands, ..Draft::new(Form::Namespace, 0..state.text.len() as u32) })
 }
 
-#[inline]
-fn next_index(reader: &Reader) -> usize {
-    *reader.cursor().inner()
+/// The state, told which bytes have been matched.
+fn enter<'a, 'm>(matched: &'m mut MapExtra<'a, '_, Input<'a>, Extra<'a>>) -> &'m mut State<'a> {
+    let (SimpleSpan { start, end, .. }, state) = (matched.span(), matched.state());
+    state.matched = state.layout.token(start).start..state.layout.token(end.max(start + 1) - 1).end;
+    state
 }
 
-#[inline]
-fn bytes_of(matched: &mut Matched) -> Bytes {
-    let tokens = matched.span();
-    matched.state().bytes(tokens)
+/// The index of the next token, and the state.
+fn here<'a, 'r>(reader: &'r mut Reader<'a, '_>) -> (usize, &'r mut State<'a>) {
+    (*reader.cursor().inner(), reader.state())
 }
 
 /// Matches nothing, where `test` holds for the index of the next token, and gives that index.
 fn when<'a>(test: impl Fn(&State<'a>, usize) -> bool + Clone + 'a) -> impl Part<'a, usize> {
     custom(move |reader: &mut Reader<'a, '_>| {
-        let index = next_index(reader);
-        let state = reader.state();
-        if test(state, index) && !state.has_failed { Ok(index) } else { Err(EmptyErr::default()) }
+        let (at, state) = here(reader);
+        if test(state, at) && !state.has_failed { Ok(at) } else { Err(EmptyErr::default()) }
     })
 }
 
@@ -146,55 +136,69 @@ fn token_if<'a>(test: impl Fn(&State<'a>, usize) -> bool + Clone + 'a) -> impl P
     when(test).then_ignore(any())
 }
 
-/// Matches one token of this kind, and gives its index.
 fn token<'a>(kind: Kind) -> impl Part<'a, usize> {
-    token_if(move |state, index| state.kind(index) == kind)
+    token_if(move |state, at| state.kind(at) == kind)
+}
+
+/// A token, and then a part that must be there.
+fn after<'a, T: Default + 'a>(
+    kind: Kind,
+    part: &impl Part<'a, T>,
+    what: &'static str,
+) -> Rule<'a, T> {
+    token(kind).ignore_then(part.required(what)).boxed()
 }
 
 /// Reports that `what` was expected here, and gives a placeholder.
-fn missing<'a, Output: Default + 'a>(what: &'static str) -> impl Part<'a, Output> {
+fn missing<'a, T: Default + 'a>(what: &'static str) -> impl Part<'a, T> {
     custom(move |reader: &mut Reader<'a, '_>| {
-        let index = next_index(reader);
-        reader.state().fail_expecting(what, index);
-        Ok(Output::default())
+        let (at, state) = here(reader);
+        state.fail(what, at, None);
+        Ok(T::default())
+    })
+}
+
+/// Counts a part as one level of nesting. Every cycle in the grammar passes through one.
+fn nested<'a>(part: impl Part<'a>) -> impl Part<'a> {
+    custom(move |reader: &mut Reader<'a, '_>| {
+        let (at, state) = here(reader);
+        if state.depth == MAX_NESTING {
+            let message = format!("this is nested more than {MAX_NESTING} levels deep");
+            let help = "move some of it into a function of its own";
+            state.report(state.error_at(at, message).help(help));
+            state.has_failed = true;
+            return Ok(Id::NULL);
+        }
+        state.depth += 1;
+        let output = reader.parse(&part);
+        reader.state().depth -= 1;
+        output
     })
 }
 
 /// `inside`, which must not fail, between a pair of brackets. `what` names the whole.
-fn enclosed<'a, Output: 'a>(
+fn enclosed<'a, T: Default + 'a>(
     open: Kind,
-    inside: impl Part<'a, Output>,
+    inside: impl Part<'a, T>,
     what: &'static str,
-) -> impl Part<'a, Output> {
-    let close = match open {
-        Kind::OpenParenthesis => Kind::CloseParenthesis,
-        Kind::OpenBracket => Kind::CloseBracket,
-        _ => Kind::CloseBrace,
+) -> impl Part<'a, T> {
+    let (close, sign) = match open {
+        OpenParenthesis => (CloseParenthesis, ')'),
+        OpenBracket => (CloseBracket, ']'),
+        _ => (CloseBrace, '}'),
     };
-    let (opener, inside, closer) = (token(open), inside.within(Context::Code), token(close));
+    let (opener, inside, closer) = (token(open), inside.within(Code), token(close));
     custom(move |reader: &mut Reader<'a, '_>| {
-        let open = reader.parse(&opener)?;
-        let output = reader.parse(&inside)?;
-        let index = next_index(reader);
+        let (open, output) = (reader.parse(&opener)?, reader.parse(&inside)?);
         if reader.parse(&closer).is_err() {
-            reader.state().fail_to_close(open, what, index);
+            let (at, state) = here(reader);
+            state.fail(&format!("`{sign}` to close this {what}"), at, Some(open));
         }
         Ok(output)
     })
 }
 
 /// Any number of items with commas between them, and perhaps one after them.
-fn with_commas<'a>(item: impl Part<'a, Id>) -> impl Part<'a, Vec<Id>> {
-    item.separated_by(token(Kind::Comma)).allow_trailing().collect()
-}
-
-/// A name that is being declared. A reserved word is refused, but understood.
-fn declared_name<'a>() -> impl Part<'a, usize> {
-    token_if(|state, index| state.kind(index).is_word()).build(|state, index, _| {
-        let takes_any_word = matches!(state.context, Context::Members | Context::Variants);
-        if state.kind(index).is_reserved() && !takes_any_word {
-            state.report_reserved(index);
-        }
-        index
-    })
+fn with_commas<'a>(item: impl Part<'a>) -> impl Part<'a, Vec<Id>> {
+    item.separated_by(token(Comma)).allow_trailing().collect()
 }

@@ -4,335 +4,238 @@ use super::*;
 use crate::token::updating_operator;
 
 /// Items, each with an optional position and an end, up to but not including the token `last`.
-pub(super) fn list<'a>(item: Rule<'a>, context: Context, last: Kind) -> Rule<'a, Vec<Id>> {
-    let is_separator = move |kind| {
-        matches!(kind, Kind::Newline | Kind::Semicolon)
-            || kind == Kind::Comma && matches!(context, Context::Variants | Context::Arms)
-    };
-    let is_end = move |kind| is_separator(kind) || kind == last || kind == Kind::End;
+pub fn list<'a>(item: &Rule<'a>, context: Context, last: Kind) -> Rule<'a, Vec<Id>> {
+    let takes_commas = matches!(context, Variants | Arms);
+    let is_separator = move |it| matches!(it, Newline | Semicolon) || it == Comma && takes_commas;
+    let is_end = move |kind| is_separator(kind) || kind == last || kind == End;
     let (what, end) = match context {
-        Context::Arms => ("a pattern", "the end of the arm"),
-        Context::Variants => ("a variant", "the end of the variant"),
+        Arms => ("a pattern", "the end of the arm"),
+        Variants => ("a variant", "the end of the variant"),
         _ => ("a statement", "the end of the statement"),
     };
-    let placed = item
-        .required(what)
-        .then(token(Kind::Position).or_not())
-        .then_ignore(when(move |state, index| is_end(state.kind(index))).required(end))
-        .build(|state, (item, position), _| {
-            if let Some(place) = position.and_then(|index| state.stated_place(index)) {
-                state.drafts[item].place = place;
-            }
-            item
-        });
+    let ending = when(move |state, at| is_end(state.kind(at))).required(end);
+    let placed = item.required(what).then(token(Position).or_not()).then_ignore(ending);
+    let starts = when(move |state, at| !is_end(state.kind(at)));
     let recovering = custom(move |reader: &mut Reader<'a, '_>| {
-        let start = next_index(reader);
-        let item = reader.parse(&placed)?;
-        if reader.state().has_failed {
-            skip_statement(reader, start, is_end);
+        let (mut end, (item, position)) = (reader.parse(&starts)?, reader.parse(&placed)?);
+        let (reached, state) = here(reader);
+        if let Some(place) = position.and_then(|at| state.stated_place(at)) {
+            state[item].place = place;
+        }
+        if std::mem::take(&mut state.has_failed) {
+            // Skip from the statement's start to its end, over whole pairs of brackets.
+            while end < reached || !is_end(state.kind(end)) {
+                end = state.layout.after(end);
+            }
+            (reached..end).for_each(|_| reader.skip());
         }
         Ok(item)
     });
-    let separators = token_if(move |state, index| is_separator(state.kind(index))).repeated();
-    let items = when(move |state, index| !is_end(state.kind(index)))
-        .ignore_then(recovering)
-        .then_ignore(separators.clone());
-    separators.ignore_then(items.repeated().collect()).within(context).boxed()
-}
-
-/// Moves to the end of the failed statement that began at `start`, over whole pairs of brackets.
-fn skip_statement(reader: &mut Reader, start: usize, is_end: impl Fn(Kind) -> bool) {
-    let (failed_at, layout) = (next_index(reader), reader.state().layout);
-    let mut end = start;
-    while end < failed_at || !is_end(layout.kind(end)) {
-        end = layout.after(end);
-    }
-    (failed_at..end).for_each(|_| reader.skip());
-    reader.state().has_failed = false;
+    let separators = token_if(move |state, at| is_separator(state.kind(at))).repeated();
+    let items = recovering.then_ignore(separators.clone()).repeated().collect();
+    separators.ignore_then(items).within(context).boxed()
 }
 
 /// `{ statements }`, as the body of a type or a namespace.
-pub(super) fn body<'a>(
-    statement: &Rule<'a>,
-    context: Context,
-    what: &'static str,
-) -> Rule<'a, Vec<Id>> {
-    enclosed(Kind::OpenBrace, list(statement.clone(), context, Kind::CloseBrace), what).boxed()
+pub fn body<'a>(statement: &Rule<'a>, context: Context, what: &'static str) -> Rule<'a, Vec<Id>> {
+    enclosed(OpenBrace, list(statement, context, CloseBrace), what).boxed()
 }
 
 /// `{ |names| statements }`.
-pub(super) fn block<'a>(rules: &Rules<'a>) -> Rule<'a> {
-    let names = with_commas(block_parameter(rules))
-        .delimited_by(token(Kind::Bar), token(Kind::Bar).required("`|` after the block's names"))
-        .or(token(Kind::Or).map(|_| Vec::new()));
-    let statements = list(rules.statement.clone(), Context::Code, Kind::CloseBrace);
-    let inside = token(Kind::Newline).or_not().ignore_then(names.or_not()).then(statements);
-    enclosed(Kind::OpenBrace, inside, "block")
-        .build(|state, (names, mut statements), bytes| {
-            statements.splice(..0, names.unwrap_or_default());
-            state.sequence(Form::Block, statements, bytes)
-        })
-        .boxed()
+pub fn block<'a>(statement: &Rule<'a>, unary: &Rule<'a>) -> Rule<'a> {
+    let names = with_commas(block_parameter(unary))
+        .delimited_by(token(Bar), token(Bar).required("`|` after the block's names"))
+        .or(token(Or).to(Vec::new()));
+    let names = token(Newline).or_not().ignore_then(names.optional());
+    let inside = names.then(list(statement, Code, CloseBrace));
+    enclosed(OpenBrace, inside, "block").node(|state, (names, mut statements)| {
+        statements.splice(..0, names);
+        Draft { operands: state.fold(statements), ..state.draft(Form::Block) }
+    })
+}
+
+/// A name that is being declared. A reserved word is refused, but understood.
+fn declared_name<'a>() -> Rule<'a, usize> {
+    token_if(|state, at| state.kind(at).is_word()).build(|state, at| {
+        if state.kind(at).is_reserved() && !matches!(state.context, Members | Variants) {
+            let word = state.display(at);
+            let message = format!("`{word}` is a reserved word, so it cannot be used as a name");
+            let help = format!("choose another name, or write it as `%\"{word}\"`");
+            state.report(state.error_at(at, message).help(help));
+        }
+        at
+    })
 }
 
 /// `name`, `&name` or `name: Type`, between bars or after `for`.
-pub(super) fn block_parameter<'a>(rules: &Rules<'a>) -> Rule<'a> {
-    let by_pointer = token(Kind::Ampersand).ignore_then(declared_name().required("a name"));
-    let name =
-        by_pointer.map(|name| (name, flag::BY_POINTER)).or(declared_name().map(|name| (name, 0)));
-    let declared_type = token(Kind::Colon).ignore_then(rules.unary.clone().required("a type"));
-    name.then(declared_type.or_not())
-        .build(|state, ((name, flags), declared_type), _| {
-            let r#type = unless_inferred(state, declared_type.unwrap_or_default());
-            let draft = Draft { flags: flags | flag::PARAMETER, r#type, ..state.declare(name) };
-            state.drafts.add(draft)
-        })
-        .boxed()
+pub fn block_parameter<'a>(unary: &Rule<'a>) -> Rule<'a> {
+    let by_pointer = token(Ampersand).to(flag::BY_POINTER).then(declared_name().required("a name"));
+    let name = by_pointer.or(declared_name().map(|name| (0, name)));
+    name.then(after(Colon, unary, "a type").optional()).node(|state, ((flags, name), r#type)| {
+        state.declare(name, flags | flag::PARAMETER, r#type, Id::NULL)
+    })
 }
 
-fn unless_inferred(state: &State, declared_type: Id) -> Id {
-    if state.is_word(declared_type, "_") { Id::NULL } else { declared_type }
-}
-
-/// `@name` or `@name(arguments)`, perhaps with a line to itself.
-fn attribute<'a>(arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
+/// Any number of `@name` or `@name(arguments)`, each perhaps with a line to itself.
+fn attributes<'a>(arguments: &Rule<'a, Vec<Id>>) -> Rule<'a, Vec<Id>> {
     let name = operand::dotted_name().required("the name of an attribute");
-    let value = name.then(arguments.clone().or_not()).build(|state, (name, arguments), bytes| {
-        arguments.map_or(name, |arguments| expression::call(state, name, &arguments, bytes))
+    let value = name.then(arguments.clone().or_not()).build(|state, (value, arguments)| {
+        let call = state.draft(Form::Call);
+        arguments.map_or(value, |operands| state.add(Draft { value, operands, ..call }))
     });
-    value.delimited_by(token(Kind::At), token(Kind::Newline).or_not()).boxed()
+    value.delimited_by(token(At), token(Newline).or_not()).repeated().collect().boxed()
 }
 
 /// `(parameters)`, as a function type with no result yet.
-pub(super) fn parameters<'a>(expression: &Rule<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
-    let plain_type = expression.clone().required("the parameter's type");
-    let declared_type = choice((
-        token(Kind::Ellipsis).to((flag::VARIADIC, Id::NULL)),
-        token(Kind::Deduced).to(flag::DEDUCED).then(plain_type.clone()),
-        empty().to(0).then(plain_type),
-    ));
-    let known = token_if(|state, index| {
-        state.kind(index) == Kind::Comptime && state.kind(index + 1) != Kind::Colon
-    });
-    let default = token(Kind::Assign).ignore_then(expression.clone().required("a default value"));
+pub fn parameters<'a>(expression: &Rule<'a>, arguments: &Rule<'a, Vec<Id>>) -> Rule<'a> {
+    let deduced = token(Deduced).to(flag::DEDUCED).optional();
+    let declared_type = (token(Ellipsis).to((flag::VARIADIC, Id::NULL)))
+        .or(deduced.then(expression.required("the parameter's type")));
+    let known = token_if(|state, at| state.kind(at) == Comptime && state.kind(at + 1) != Colon);
+    let starts = when(|state, at| state.kind(at).is_word() || state.kind(at) == At);
     let parameter = group((
-        when(|state, index| state.kind(index).is_word() || state.kind(index) == Kind::At),
-        attribute(arguments).repeated().collect::<Vec<_>>(),
-        known.to(flag::KNOWN).or_not(),
+        starts.ignore_then(attributes(arguments)),
+        known.to(flag::KNOWN).optional(),
         declared_name().required("the name of a parameter"),
-        token(Kind::Colon).required("`:` and the parameter's type").ignore_then(declared_type),
-        default.or_not(),
+        token(Colon).required("`:` and the parameter's type").ignore_then(declared_type),
+        after(Assign, expression, "a default value").optional(),
     ))
-    .build(|state, (_, attributes, known, name, (flags, declared_type), default), _| {
-        let draft = Draft {
-            flags: flags | known.unwrap_or_default(),
-            r#type: unless_inferred(state, declared_type),
-            value: default.unwrap_or_default(),
-            ..state.declare(name)
-        };
-        state.drafts.add_with(draft, &attributes)
+    .node(|state, (operands, known, name, (flags, r#type), default)| Draft {
+        operands,
+        ..state.declare(name, known | flags, r#type, default)
     });
-    let c_variadic = token(Kind::Ellipsis).then(token(Kind::Comma).or_not()).to(flag::VARIADIC);
-    let inside = with_commas(parameter.boxed()).then(c_variadic.or_not());
-    enclosed(Kind::OpenParenthesis, inside, "list of parameters")
-        .build(|state, (parameters, flags), bytes| {
-            let flags = flags.unwrap_or_default();
-            let draft = Draft { flags, ..Draft::new(Form::FunctionType, bytes) };
-            state.drafts.add_with(draft, &parameters)
-        })
-        .boxed()
+    let c_variadic = token(Ellipsis).then(token(Comma).or_not()).to(flag::VARIADIC).optional();
+    enclosed(OpenParenthesis, with_commas(parameter).then(c_variadic), "list of parameters").node(
+        |state, (operands, flags)| Draft { operands, flags, ..state.draft(Form::FunctionType) },
+    )
 }
 
 /// A declaration, an assignment or an expression, with its attributes and `export`.
-pub(super) fn statement<'a>(statement: Rule<'a>, expression: Rule<'a>) -> Rule<'a> {
-    let plain = choice((
-        when(starts_declaration).ignore_then(declaration(&statement, &expression)),
-        when(starts_plain_variant).ignore_then(plain_variant(&expression)),
-        assignment(&expression),
-    ))
-    .boxed();
-    let attributes =
-        attribute(&expression::arguments_with_commas(&expression)).repeated().collect::<Vec<_>>();
-    let is_export = |state: &State, index| {
-        state.kind(index) == Kind::Export
-            && !starts_declaration(state, index)
-            && !starts_plain_variant(state, index)
-    };
+pub fn statement<'a>(statement: &Rule<'a>, expression: &Rule<'a>) -> Rule<'a> {
+    let variant = when(starts_plain_variant)
+        .ignore_then(declared_name().then(after(Assign, expression, "a value").optional()))
+        .node(|state, (name, number)| state.declare(name, flag::VARIANT, Id::NULL, number));
+    let plain = choice([declaration(statement, expression), variant, assignment(expression)]);
+    let attributes = attributes(&expression::arguments_with_commas(expression));
+    let export = when(|state, at| {
+        state.kind(at) == Export && !is_declared(state, at) && !starts_plain_variant(state, at)
+    });
     let marked = group((
-        when(move |state, index| state.kind(index) == Kind::At || is_export(state, index)),
-        attributes.clone(),
-        token_if(is_export).or_not(),
+        ahead!(At).or(export.clone()).ignore_then(attributes.clone()),
+        export.then_ignore(any()).or_not(),
         attributes,
-        plain.clone().required("a declaration"),
+        plain.required("a declaration"),
     ))
-    .build(|state, (_, before, export, after, statement), _| {
-        let statement = attach(state, statement, &[before, after].concat());
+    .build(|state, (before, export, after, statement)| {
+        let statement = attach(state, statement, [before, after].concat());
         export.map_or(statement, |export| mark_exported(state, statement, export))
     });
-    marked
-        .or(plain)
-        .map_with(|statement, matched| {
-            let first = matched.span().start;
-            let state: &mut State = matched.state();
-            if state.drafts[statement].form == Form::Statement
-                && let Some(documentation) = state.layout.documentation(first)
-            {
-                state.drafts[statement].documentation = state.intern(documentation);
-            }
-            statement
-        })
-        .boxed()
+    when(|_, _| true).then(marked.or(plain)).build(|state, (first, statement)| {
+        let is_declaration = state[statement].form == Form::Statement;
+        if is_declaration && let Some(documentation) = state.layout.documentation.get(&first) {
+            state[statement].documentation = state.intern(documentation);
+        }
+        statement
+    })
 }
 
 /// An expression needs a statement to carry attributes, except that `@unused _ : _ = e` is how
 /// the core spells the bare expression.
-fn attach(state: &mut State, mut statement: Id, attributes: &[Id]) -> Id {
+fn attach(state: &mut State, mut statement: Id, attributes: Vec<Id>) -> Id {
     if attributes.is_empty() {
         return statement;
     }
-    if state.drafts[statement].form != Form::Statement {
-        let carrier = Draft::new(Form::Statement, state.drafts[statement].bytes());
-        statement = state.drafts.add(Draft { value: statement, ..carrier });
+    if state[statement].form != Form::Statement {
+        let carrier = Draft::new(Form::Statement, state[statement].bytes.clone());
+        statement = state.add(Draft { value: statement, ..carrier });
     }
-    let draft = state.drafts[statement];
-    let is_anonymous = draft.name.is_null() && draft.r#type.is_null() && draft.flags == 0;
-    let is_unused = matches!(attributes, &[only] if state.is_word(only, "unused"));
-    if is_anonymous && is_unused && !draft.value.is_null() {
-        return draft.value;
-    }
-    state.drafts.set_operands(statement, attributes);
-    statement
+    let Draft { name, r#type, flags, value, .. } = state[statement];
+    let is_unused = matches!(attributes[..], [only] if state.is_word(only, "unused"));
+    state[statement].operands = attributes;
+    let is_bare = is_unused && name.is_null() && r#type.is_null() && flags == 0;
+    value.get().filter(|_| is_bare).unwrap_or(statement)
 }
 
 fn mark_exported(state: &mut State, statement: Id, export: usize) -> Id {
-    let draft = &mut state.drafts[statement];
-    draft.flags |= flag::EXPORTED;
-    if !matches!(draft.form, Form::Statement | Form::Language) && draft.flags & flag::FLATTENED == 0
-    {
-        let message = "`export` must be followed by a declaration";
-        let mistake = Mistake::at(state.layout.token(export), message);
-        state.report(mistake.help("write it where the name is declared: `export name := ...`"));
+    state[statement].flags |= flag::EXPORTED;
+    let Draft { form, flags, .. } = state[statement];
+    if !matches!(form, Form::Statement | Form::Language) && flags & flag::FLATTENED == 0 {
+        let error = state.error_at(export, "`export` must be followed by a declaration");
+        state.report(error.help("write it where the name is declared: `export name := ...`"));
     }
     statement
 }
 
-fn is_declared(state: &State, index: usize) -> bool {
-    matches!(state.kind(index + 1), Kind::Colon | Kind::Define) && state.kind(index).is_word()
+fn is_declared(state: &State, at: usize) -> bool {
+    matches!(state.kind(at + 1), Colon | Define) && state.kind(at).is_word()
 }
 
-fn starts_declaration(state: &State, index: usize) -> bool {
-    is_declared(state, index)
-        || state.kind(index) == Kind::Var && state.context != Context::Variants
-}
-
-fn starts_plain_variant(state: &State, index: usize) -> bool {
-    let next = state.kind(index + 1);
-    state.context == Context::Variants
-        && state.kind(index).is_word()
-        && !(state.kind(index) == Kind::Export && (next.is_word() || next == Kind::At))
-}
-
-/// `red` or `green = 5`.
-fn plain_variant<'a>(expression: &Rule<'a>) -> Rule<'a> {
-    let number = token(Kind::Assign).ignore_then(expression.clone().required("a value"));
-    declared_name()
-        .then(number.or_not())
-        .build(|state, (name, number), _| {
-            let value = number.unwrap_or_default();
-            let draft = Draft { flags: flag::VARIANT, value, ..state.declare(name) };
-            state.drafts.add(draft)
-        })
-        .boxed()
+/// Whether `red` or `green = 5` comes next.
+fn starts_plain_variant(state: &State, at: usize) -> bool {
+    let (kind, next) = (state.kind(at), state.kind(at + 1));
+    state.context == Variants
+        && kind.is_word()
+        && !(kind == Export && (next.is_word() || next == At))
 }
 
 /// `[var] name := value` or `[var] name : Type [= value]`.
 fn declaration<'a>(statement: &Rule<'a>, expression: &Rule<'a>) -> Rule<'a> {
-    let value = expression.clone().required("a value");
-    let inferred = token(Kind::Define).ignore_then(value.clone()).map(|value| (Id::NULL, value));
-
+    let inferred = after(Define, expression, "a value").map(|value| (Id::NULL, value));
     // After `: type =` and `: namespace =`, braces hold members rather than code.
     let members = |word: &'static str, form, context| {
-        when(move |state, index| {
-            (state.kind(index + 1), state.kind(index + 2)) == (Kind::Assign, Kind::OpenBrace)
-                && state.spelling(index) == word.as_bytes()
-        })
-        .ignore_then(expression.clone())
-        .then_ignore(any())
-        .then(
-            body(statement, context, word)
-                .required("`{`")
-                .build(move |state, members, bytes| state.sequence(form, members, bytes)),
-        )
+        let body = body(statement, context, word).required("`{`").node(move |state, members| {
+            let operands = if form == Form::Namespace { state.fold(members) } else { members };
+            Draft { operands, ..state.draft(form) }
+        });
+        let is_word = when(move |state, at| state.spelling(at) == word.as_bytes());
+        let starts = ahead!(_, Assign, OpenBrace).then(is_word);
+        starts.ignore_then(expression.clone()).then_ignore(any()).then(body)
     };
-    let forgotten_assign = when(|state, index| state.kind(index) == Kind::OpenBrace)
-        .ignore_then(missing("`=` before the body"));
-    let initial = token(Kind::Assign).ignore_then(value).or(forgotten_assign).or_not();
-    let typed = token(Kind::Colon).ignore_then(choice((
-        members("type", Form::Record, Context::Members),
-        members("namespace", Form::Namespace, Context::Code),
-        expression
-            .clone()
-            .required("a type")
-            .within(Context::Type)
-            .then(initial.map(Option::unwrap_or_default)),
+    let forgotten_assign = ahead!(OpenBrace).ignore_then(missing("`=` before the body"));
+    let initial = after(Assign, expression, "a value").or(forgotten_assign).optional();
+    let typed = token(Colon).ignore_then(choice((
+        members("type", Form::Record, Members),
+        members("namespace", Form::Namespace, Code),
+        expression.required("a type").within(DeclaredType).then(initial),
     )));
-    token_if(|state, index| !is_declared(state, index))
-        .to(flag::VARIABLE)
-        .or_not()
-        .then(declared_name().required("a name after `var`"))
-        .then(inferred.or(typed).required("`:` or `:=` after the name"))
-        .build(|state, ((flags, name), (r#type, value)), _| {
-            let flags = flags.unwrap_or_default();
-            let draft = Draft { flags, r#type, value, ..state.declare(name) };
-            let draft = interpret_type(state, draft);
-            state.drafts.add(draft)
-        })
-        .boxed()
+    let variable = token_if(|state, at| state.kind(at) == Var && state.context != Variants);
+    group((
+        when(is_declared).to(0).or(variable.to(flag::VARIABLE)),
+        declared_name().required("a name after `var`"),
+        inferred.or(typed).required("`:` or `:=` after the name"),
+    ))
+    .node(|state, (flags, name, (r#type, value))| {
+        let statement = state.declare(name, flags, r#type, value);
+        interpret_type(state, statement)
+    })
 }
 
 /// Applies the meanings that a type has only in a declaration.
-fn interpret_type(state: &mut State, mut statement: Draft) -> Draft {
-    let declared = state.drafts[statement.r#type];
-    if state.is_word(statement.r#type, "_") {
-        statement.r#type = Id::NULL;
-    } else if state.is_word(statement.r#type, "alias") && !statement.value.is_null() {
-        statement.r#type = Id::NULL;
-        statement.flags |= flag::ALIAS;
-    } else if declared.is_ordinary_call() && declared.operands.count == 0 && !declared.is_sealed {
-        let function = Draft::new(Form::FunctionType, declared.bytes());
-        state.drafts[statement.r#type] = Draft { r#type: declared.value, ..function };
+fn interpret_type(state: &mut State, statement: Draft) -> Draft {
+    let Draft { r#type, flags, .. } = statement;
+    if state.is_word(r#type, "alias") && !statement.value.is_null() {
+        return Draft { r#type: Id::NULL, flags: flags | flag::ALIAS, ..statement };
     }
-    if state.context == Context::Variants && has_payload(state, &statement) {
-        statement.flags |= flag::VARIANT;
+    let declared = &mut state[r#type];
+    if declared.is_ordinary_call() && declared.operands.is_empty() && !declared.is_sealed {
+        let function = Draft::new(Form::FunctionType, declared.bytes.clone());
+        *declared = Draft { r#type: declared.value, ..function };
     }
-    statement
-}
-
-/// In an enum, tells `circle : f64` and `circle : f64 = 1` from methods, constants and types.
-fn has_payload(state: &State, statement: &Draft) -> bool {
-    let declares_member = state.drafts[statement.r#type].form == Form::FunctionType
-        || ["type", "namespace", "block"].iter().any(|word| state.is_word(statement.r#type, word));
-    !statement.r#type.is_null() && !declares_member
+    // In an enum, `circle : f64` is a variant, unlike a method, a constant or a type.
+    let is_variant = !(declared.form == Form::FunctionType || r#type.is_null())
+        && state.context == Variants
+        && !["type", "namespace", "block"].iter().any(|word| state.is_word(r#type, word));
+    if is_variant { Draft { flags: flags | flag::VARIANT, ..statement } } else { statement }
 }
 
 /// An expression, perhaps with `= value` or `+= value` after it.
 fn assignment<'a>(expression: &Rule<'a>) -> Rule<'a> {
-    let operator =
-        token_if(|state, index| matches!(state.kind(index), Kind::Assign | Kind::Update));
-    expression
-        .clone()
-        .then(operator.then(expression.clone().required("a value")).or_not())
-        .build(|state, (place, stored), bytes| match stored {
-            Some((operator, value)) => store(state, [place, value], operator, bytes),
-            None => place,
-        })
-        .boxed()
-}
-
-fn store(state: &mut State, operands: [Id; 2], operator: usize, bytes: Bytes) -> Id {
-    let (builtin, flags) = match updating_operator(state.spelling(operator)) {
-        Some(builtin) => (builtin, flag::UPDATES),
-        None => (Builtin::Store, 0),
-    };
-    state.drafts.add_with(Draft { builtin, flags, ..Draft::new(Form::Call, bytes) }, &operands)
+    let stored = ahead!(Assign | Update).then_ignore(any()).then(expression.required("a value"));
+    expression.clone().then(stored.or_not()).build(|state, (place, stored)| {
+        let Some((operator, value)) = stored else { return place };
+        let update = updating_operator(state.spelling(operator));
+        let call = state.call(update.unwrap_or(Builtin::Store), [place, value]);
+        state[call].flags = update.map_or(0, |_| flag::UPDATES);
+        call
+    })
 }
