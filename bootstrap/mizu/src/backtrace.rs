@@ -73,8 +73,9 @@ pub(crate) fn finish(linker: &Linker) -> Backtrace {
         let Ok(Definition::Function(function)) = linker.program.definition(symbol) else {
             return None;
         };
-        let name = linker.program.name(symbol).into();
-        Some(Frame { symbol, name, position: function.position(instruction) })
+        let after = function.lines.partition_point(|line| line.instruction <= instruction);
+        let position = function.lines[..after].last().map_or(0, |line| line.position);
+        Some(Frame { symbol, name: linker.program.name(symbol).into(), position })
     };
     let frames = sites.iter().take(MAX_FRAMES).filter_map(frame).collect();
     Backtrace { frames, is_truncated: sites.len() > MAX_FRAMES }

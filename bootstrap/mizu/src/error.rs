@@ -1,7 +1,5 @@
 //! Everything that can go wrong while building, loading or linking a program.
 
-use crate::verify::Violation;
-
 /// The result of building, loading or linking.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,8 +17,8 @@ pub enum Error {
     AlreadyAddressed(String),
     #[error("`{0}` is data, and cannot be called")]
     NotCallable(String),
-    #[error("in `{function}`, instruction {index} (`{text}`): {violation}")]
-    InvalidCode { function: String, index: usize, text: String, violation: Violation },
+    #[error("in `{function}`, instruction {index} (`{opcode}`): {reason}")]
+    InvalidCode { function: String, index: usize, opcode: &'static str, reason: &'static str },
     #[error("`{name}` is invalid: {reason}")]
     InvalidDefinition { name: String, reason: &'static str },
     #[error("there is no host function named `{0}`")]

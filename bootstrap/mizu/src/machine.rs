@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::arena::Arena;
 use crate::fault::{self, FaultKind};
 use crate::link::Linker;
-use crate::{Backtrace, Error, Program, Symbol, backtrace};
+use crate::{Backtrace, Definition, Error, Program, Symbol, backtrace};
 
 /// How a machine runs code. Both engines give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,9 +81,9 @@ pub struct Machine(Arc<Shared>);
 impl Machine {
     /// A machine with fresh globals. Nothing is translated or copied until it is needed.
     pub fn new(program: Program, engine: Engine) -> Result<Machine, Error> {
-        let linker = Linker::new(program, engine)?;
-        let base = linker.layout.arena.address(0);
-        let (linker, unwinding) = (Mutex::new(linker), Mutex::new(()));
+        let arena = Arena::new().map_err(|it| Error::system("map memory for code", it))?;
+        let base = arena.address(0);
+        let (linker, unwinding) = (Mutex::new(Linker::new(program, engine, arena)), Mutex::new(()));
         let shared = Arc::new(Shared { engine, base, linker, unwinding });
         shared.lock().open_gateways(Arc::as_ptr(&shared))?;
         Ok(Machine(shared))
@@ -96,7 +97,7 @@ impl Machine {
     /// Lets `edit` read the program and add to it. It must not use the machine itself, nor put
     /// another program in this one's place.
     pub fn extend<R>(&self, edit: impl FnOnce(&mut Program) -> R) -> R {
-        self.0.lock().extend(edit)
+        edit(&mut self.0.lock().program)
     }
 
     /// The address of `symbol`, which is the same for the life of the machine. A function's
@@ -127,7 +128,15 @@ impl Machine {
 
     /// The symbol that `address` points into. One past the end of data still counts.
     pub fn locate(&self, address: usize) -> Option<Location> {
-        self.0.lock().locate(address)
+        let linker = self.0.lock();
+        let (&start, &symbol) = linker.layout.residents.range(..=address).next_back()?;
+        let (kind, size) = match linker.program.definition(symbol).ok()? {
+            Definition::Data(data) if data.writable => (LocationKind::Variable, data.size as usize),
+            Definition::Data(data) => (LocationKind::Constant, data.size as usize),
+            Definition::Foreign(..) => (LocationKind::Foreign, 0),
+            _ => (LocationKind::Function, 0),
+        };
+        (address - start <= size).then_some(Location { symbol, kind, start, size })
     }
 
     /// This machine's functions that are active on this thread.

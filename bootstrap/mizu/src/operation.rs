@@ -1,40 +1,55 @@
 //! The vocabulary of the instruction table: what an instruction does, and which fields it uses.
 //!
 //! Many opcodes share one [`Operation`] and differ in its parameters, so an engine implements
-//! each operation once. The table describes the variants that carry no description here.
+//! each operation once. The table describes each combination.
 
-/// How many bits of its operands an instruction reads. For floats, f32 or f64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    W32 = 32,
-    W64 = 64,
+macro_rules! declare_parameters {
+    ($($(#[$doc:meta])* $name:ident { $($variant:ident $(= $number:literal)?),* $(,)? })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant $(= $number)?),* }
+    )*};
+}
+
+declare_parameters! {
+    /// How many bits of its operands an instruction reads. For floats, f32 or f64.
+    Width { W32 = 32, W64 = 64 }
+    /// How the integer side of a conversion is read.
+    Sign { Unsigned, Signed }
+    /// The type of a value in memory, or of the part of a register that is extended.
+    Access { U8, U16, U32, U64, I8, I16, I32, F32, F64 }
+
+    /// An integer operator. Results wrap, and shift counts are taken modulo the width. Division by
+    /// zero faults; the minimum divided by -1 is the minimum, with remainder 0.
+    Operator {
+        Add, Subtract, Multiply, MultiplyHigh, MultiplyHighSigned,
+        Divide, DivideSigned, Modulus, ModulusSigned,
+        ShiftLeft, ShiftRight, ShiftRightArithmetic, RotateLeft,
+        And, Or, Xor,
+    }
+    /// An integer operator with one operand.
+    UnaryOperator { Negate, Not, CountOnes, LeadingZeros, TrailingZeros }
+    /// A comparison of two integers, unsigned unless its name says otherwise.
+    Condition {
+        Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual,
+        LessSigned, LessEqualSigned, GreaterSigned, GreaterEqualSigned,
+        AnyBits, NoBits,
+    }
+
+    /// A float operator with two operands.
+    FloatOperator { Add, Subtract, Multiply, Divide, Max, Min }
+    /// A float operator with one operand.
+    FloatFunction { Sqrt, Negate, Absolute }
+    /// A comparison of two floats. With a NaN, only those that start with `Not` hold.
+    Order { Equal, NotEqual, Less, NotLess, GreaterEqual, NotGreaterEqual }
+    /// A property of one float.
+    Class { Negative, Positive, Infinity, Nan }
 }
 
 impl Width {
     pub(crate) fn other(self) -> Width {
         if self == Width::W32 { Width::W64 } else { Width::W32 }
     }
-}
-
-/// How the integer side of a conversion is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sign {
-    Unsigned,
-    Signed,
-}
-
-/// The type of a value in memory, or of the part of a register that is extended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    U8,
-    U16,
-    U32,
-    U64,
-    I8,
-    I16,
-    I32,
-    F32,
-    F64,
 }
 
 impl Access {
@@ -47,153 +62,6 @@ impl Access {
             Access::U64 | Access::F64 => 8,
         }
     }
-}
-
-/// An integer operator. Results wrap, and shift counts are taken modulo the width. Division by
-/// zero faults; the minimum divided by -1 is the minimum, with remainder 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    MultiplyHigh,
-    MultiplyHighSigned,
-    Divide,
-    DivideSigned,
-    Modulus,
-    ModulusSigned,
-    ShiftLeft,
-    ShiftRight,
-    ShiftRightArithmetic,
-    RotateLeft,
-    And,
-    Or,
-    Xor,
-}
-
-/// An integer operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOperator {
-    Negate,
-    Not,
-    CountOnes,
-    LeadingZeros,
-    TrailingZeros,
-}
-
-/// A comparison of two integers, unsigned unless its name says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Condition {
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    LessSigned,
-    LessEqualSigned,
-    GreaterSigned,
-    GreaterEqualSigned,
-    AnyBits,
-    NoBits,
-}
-
-/// A float operator with two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatOperator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Max,
-    Min,
-}
-
-/// A float operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatFunction {
-    Sqrt,
-    Negate,
-    Absolute,
-}
-
-/// A comparison of two floats. With a NaN, only those that start with `Not` hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Equal,
-    NotEqual,
-    Less,
-    NotLess,
-    GreaterEqual,
-    NotGreaterEqual,
-}
-
-/// A property of one float.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Negative,
-    Positive,
-    Infinity,
-    Nan,
-}
-
-/// What an instruction does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
-    Move,
-    LoadConstant,
-    LoadImmediate,
-    LoadUpperImmediate,
-    Extend(Access),
-    /// A 32-bit result is zero-extended.
-    Binary(Operator, Width),
-    Unary(UnaryOperator, Width),
-    /// Sets `out` to 1 or 0.
-    SetIf(Condition, Width),
-    /// The width is that of the condition.
-    Select(Width),
-
-    /// The upper half of a register that holds an f32 is unspecified.
-    FloatBinary(FloatOperator, Width),
-    FloatUnary(FloatFunction, Width),
-    FloatSetIf(Order, Width),
-    FloatTest(Class, Width),
-    ToFloat(Sign, Width),
-    FromFloat(Sign, Width),
-    /// Converts to this width from the other.
-    ResizeFloat(Width),
-
-    Load(Access),
-    Store(Access),
-    LoadAddress,
-    StackLoad(Access),
-    StackStore(Access),
-    PointerToStack,
-    StackPush,
-    StackPushImmediate,
-    StackPop,
-    StackPopImmediate,
-
-    Jump,
-    JumpRelative,
-    Branch(Condition, Width),
-    FloatBranch(Order, Width),
-    BranchRelative,
-    JumpTable,
-    TableEntry,
-    Call,
-    CallRegister,
-    TailCall,
-    TailCallRegister,
-    Return,
-    Unreachable,
-
-    Halt,
-    DebugPrint,
-    DebugPrintBinary,
-    Allocate,
-    Free,
-    CopyMemory,
 }
 
 /// One operand of an instruction, and the fields that encode it.
@@ -234,14 +102,16 @@ pub enum Operand {
 }
 
 /// Declares each shape, with its operands and the operations that have it.
-macro_rules! declare_shapes {
-    ($($shape:ident [$($operand:ident),*] $operations:pat,)*) => {
+macro_rules! declare_operations {
+    ($($shape:ident [$($operand:ident),*]: $($operation:ident $(($($part:ty),*))?),*;)*) => {
+        /// What an instruction does. A 32-bit integer result is zero-extended, and the upper half
+        /// of a register that holds an f32 is unspecified.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Operation { $($($operation $(($($part),*))?,)*)* }
+
         /// The list of operands that an instruction takes. Fields that it leaves out are zero.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[repr(u8)]
-        pub enum Shape {
-            $(#[doc = concat!("`", stringify!([$($operand),*]), "`")] $shape,)*
-        }
+        pub enum Shape { $($shape),* }
 
         impl Shape {
             /// Every shape, in numerical order.
@@ -252,51 +122,49 @@ macro_rules! declare_shapes {
                 pastey::paste!([$(stringify!([<$shape:snake>])),*])[self as usize]
             }
 
-            /// The operands, in the order of assembly text.
+            /// The operands, in the order of the manual.
             pub const fn operands(self) -> &'static [Operand] {
-                match self {
-                    $(Shape::$shape => &[$(Operand::$operand),*],)*
-                }
+                match self { $(Shape::$shape => &[$(Operand::$operand),*]),* }
             }
         }
 
         impl Operation {
             /// Which fields an instruction with this operation uses.
             pub const fn shape(self) -> Shape {
-                use Operation::*;
-                match self {
-                    $($operations => Shape::$shape,)*
-                }
+                match self { $($(Operation::$operation { .. })|* => Shape::$shape),* }
             }
         }
     };
 }
 
-declare_shapes! {
-    Bare [] Halt | Unreachable,
-    Source [A] DebugPrint | DebugPrintBinary | StackPush | StackPop,
-    Sources [A, B] StackStore(_),
-    Amount [Immediate] StackPushImmediate | StackPopImmediate,
-    Immediate [Out, Immediate] LoadImmediate | LoadUpperImmediate,
-    Constant [Out, Constant] LoadConstant,
-    Unary [Out, A] Move | Extend(_) | Unary(..) | StackLoad(_) | PointerToStack | Allocate
-        | FloatUnary(..) | FloatTest(..) | ToFloat(..) | FromFloat(..) | ResizeFloat(_),
-    Binary [Out, A, BPlusImmediate] Binary(..) | SetIf(..),
-    FloatBinary [Out, A, B] FloatBinary(..) | FloatSetIf(..),
-    Select [Out, A, B, C] Select(_),
-    Load [Out, Address] Load(_) | LoadAddress,
-    Store [Stored, Address] Store(_),
-    Jump [Target] Jump | TableEntry,
-    JumpRelative [Offset] JumpRelative,
-    Branch [A, BPlusImmediate, Target] Branch(..),
-    FloatBranch [A, B, Target] FloatBranch(..),
-    BranchRelative [A, Offset] BranchRelative,
-    Table [A, Immediate] JumpTable,
-    Call [Symbol, Arguments, Results] Call | TailCall,
-    CallRegister [A, Arguments, Results] CallRegister | TailCallRegister,
-    Return [Results] Return,
-    Free [AWritten, B] Free,
-    Copy [OutRead, A, B] CopyMemory,
+declare_operations! {
+    Bare []: Halt, Unreachable;
+    Source [A]: DebugPrint, DebugPrintBinary, StackPush, StackPop;
+    Sources [A, B]: StackStore(Access);
+    Amount [Immediate]: StackPushImmediate, StackPopImmediate;
+    Immediate [Out, Immediate]: LoadImmediate, LoadUpperImmediate;
+    Constant [Out, Constant]: LoadConstant;
+    Unary [Out, A]:
+        Move, Extend(Access), Unary(UnaryOperator, Width),
+        StackLoad(Access), PointerToStack, Allocate,
+        FloatUnary(FloatFunction, Width), FloatTest(Class, Width),
+        ToFloat(Sign, Width), FromFloat(Sign, Width), ResizeFloat(Width);
+    Binary [Out, A, BPlusImmediate]: Binary(Operator, Width), SetIf(Condition, Width);
+    FloatBinary [Out, A, B]: FloatBinary(FloatOperator, Width), FloatSetIf(Order, Width);
+    Select [Out, A, B, C]: Select(Width);
+    Load [Out, Address]: Load(Access), LoadAddress;
+    Store [Stored, Address]: Store(Access);
+    Jump [Target]: Jump, TableEntry;
+    JumpRelative [Offset]: JumpRelative;
+    Branch [A, BPlusImmediate, Target]: Branch(Condition, Width);
+    FloatBranch [A, B, Target]: FloatBranch(Order, Width);
+    BranchRelative [A, Offset]: BranchRelative;
+    Table [A, Immediate]: JumpTable;
+    Call [Symbol, Arguments, Results]: Call, TailCall;
+    CallRegister [A, Arguments, Results]: CallRegister, TailCallRegister;
+    Return [Results]: Return;
+    Free [AWritten, B]: Free;
+    Copy [OutRead, A, B]: CopyMemory;
 }
 
 impl Operation {

@@ -1,17 +1,20 @@
-//! A program: a table of symbols and their definitions, held in flat arrays.
+//! A program: a table of symbols, and one array of words that holds their names and definitions.
 //!
-//! Each array has a part that is borrowed from serialised bytes and a part that was added since,
-//! so loading copies nothing and a loaded program can still grow.
+//! The serialised form is a header and then both, as they are in memory. Loading checks only the
+//! header, and copies nothing; a definition is checked when it is first used.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
 
-use crate::verify::Survey;
+use crate::verify::verify;
 use crate::{Error, Instruction, Result};
 
-/// The largest alignment of data, in bytes.
-pub const MAX_ALIGNMENT: u32 = 4096;
+const MAGIC: u32 = u32::from_le_bytes(*b"Mizu");
+const VERSION: u32 = 2;
+const MAX_ALIGNMENT: u32 = 4096;
 
 /// The index of a symbol in its program. Symbols count from 1; 0 stands for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -47,21 +50,13 @@ pub struct Function<'a> {
     pub lines: &'a [Line],
 }
 
-impl Function<'_> {
-    /// The position of the instruction with this index, or 0 if the line table gives none.
-    pub fn position(&self, instruction: u32) -> u32 {
-        let after = self.lines.partition_point(|line| line.instruction <= instruction);
-        after.checked_sub(1).map_or(0, |line| self.lines[line].position)
-    }
-}
-
 /// The definition of a global variable or constant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Data<'a> {
     /// The first bytes. The rest, up to `size`, are zero.
     pub bytes: &'a [u8],
     pub size: u32,
-    /// A power of two, at most [`MAX_ALIGNMENT`].
+    /// A power of two, at most 4096.
     pub alignment: u32,
     pub writable: bool,
     pub relocations: &'a [Relocation],
@@ -80,159 +75,114 @@ pub enum Definition<'a> {
     Foreign(&'a str, &'a str),
 }
 
-/// A run of items in a [`Pool`].
+/// A run of bytes that starts at one of a program's words.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Extent {
-    first: u32,
-    count: u32,
+    word: u32,
+    size: u32,
 }
 
-/// The values of [`Record::kind`].
-mod kind {
-    pub const DECLARED: u32 = 0;
-    /// Declared, and promised not to become data.
-    pub const CALLABLE: u32 = 1;
-    pub const FUNCTION: u32 = 2;
-    pub const CONSTANT: u32 = 3;
-    pub const VARIABLE: u32 = 4;
-    pub const HOST: u32 = 5;
-    pub const FOREIGN: u32 = 6;
-}
+// The kinds of record.
+const DECLARED: u32 = 0;
+const FUNCTION: u32 = 1;
+const CONSTANT: u32 = 2;
+const VARIABLE: u32 = 3;
+const HOST: u32 = 4;
+const FOREIGN: u32 = 5;
 
 /// One row of the symbol table.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Record {
+struct Record {
     kind: u32,
     name: Extent,
-    /// Code, bytes, or the external name.
-    body: Extent,
-    /// Lines, relocations, or the library's name.
-    detail: Extent,
+    /// Code and lines, bytes and relocations, or the external name and the library's.
+    parts: [Extent; 2],
     /// Of the frame or the data.
     size: u32,
     alignment: u32,
 }
 
-/// An array that only grows.
-pub(crate) struct Pool<T: Pod> {
-    pub loaded: Cow<'static, [T]>,
-    pub added: Vec<T>,
-}
-
-impl<T: Pod> Pool<T> {
-    pub fn new(loaded: &'static [T]) -> Self {
-        Pool { loaded: Cow::Borrowed(loaded), added: Vec::new() }
-    }
-
-    pub fn len(&self) -> usize {
-        self.loaded.len() + self.added.len()
-    }
-
-    fn get(&self, extent: Extent) -> Result<&[T]> {
-        let (first, count) = (extent.first as usize, extent.count as usize);
-        let items = match first.checked_sub(self.loaded.len()) {
-            Some(first) => self.added.get(first..first + count),
-            None => self.loaded.get(first..first + count),
-        };
-        items.ok_or(Error::Malformed("a symbol's contents lie outside the file"))
-    }
-
-    fn get_mut(&mut self, index: usize) -> &mut T {
-        match index.checked_sub(self.loaded.len()) {
-            Some(index) => &mut self.added[index],
-            None => &mut self.loaded.to_mut()[index],
-        }
-    }
-
-    fn append(&mut self, items: &[T]) -> Result<Extent> {
-        let first = self.len();
-        u32::try_from(first + items.len()).map_err(|_| Error::OutOfSpace("definitions"))?;
-        self.added.extend_from_slice(items);
-        Ok(Extent { first: first as u32, count: items.len() as u32 })
-    }
-}
-
 /// A table of symbols. Each is declared first, so that others can refer to it, and defined once.
+#[derive(Default)]
 pub struct Program {
-    pub(crate) symbols: Pool<Record>,
-    pub(crate) code: Pool<Instruction>,
-    pub(crate) lines: Pool<Line>,
-    pub(crate) relocations: Pool<Relocation>,
-    pub(crate) bytes: Pool<u8>,
-    pub(crate) survey: Survey,
-}
-
-impl Default for Program {
-    fn default() -> Self {
-        Self::new()
-    }
+    records: Cow<'static, [Record]>,
+    /// The words that were loaded, which those added since follow.
+    loaded: &'static [u32],
+    added: Vec<u32>,
+    /// Symbols that got a function's address while only declared, and so cannot become data.
+    pub(crate) promised: Mutex<BTreeSet<Symbol>>,
 }
 
 impl Program {
     /// A program with no symbols.
     pub fn new() -> Program {
-        Program {
-            symbols: Pool { loaded: Cow::Borrowed(&[]), added: vec![Record::default()] },
-            code: Pool::new(&[]),
-            lines: Pool::new(&[]),
-            relocations: Pool::new(&[]),
-            bytes: Pool::new(&[]),
-            survey: Survey::default(),
+        Program::default()
+    }
+
+    /// Uses serialised bytes in place, in constant time. They must start at a multiple of 4.
+    pub fn from_bytes(bytes: &'static [u8]) -> Result<Program> {
+        let Ok(&[MAGIC, version, symbols, words, ref rest @ ..]) = try_cast_slice(bytes) else {
+            return Err(Error::Malformed("it is not aligned words that start with `Mizu`"));
+        };
+        if version != VERSION {
+            return Err(Error::Version { found: version, known: VERSION });
         }
+        let (loaded, records) = (rest.split_at_checked(words as usize))
+            .and_then(|(loaded, records)| Some((loaded, try_cast_slice(records).ok()?)))
+            .filter(|(_, records)| records.len() == symbols as usize)
+            .ok_or(Error::Malformed("its header does not match its contents"))?;
+        Ok(Program { records: Cow::Borrowed(records), loaded, ..Program::default() })
+    }
+
+    /// Serialises the program. The same declarations and definitions give the same bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = [MAGIC, VERSION, self.records.len() as u32, self.word_count() as u32];
+        [&header, self.loaded, &self.added, cast_slice(&self.records)].map(cast_slice).concat()
     }
 
     /// Adds a symbol. The name is for people, and need not be unique.
     pub fn declare(&mut self, name: &str) -> Symbol {
         // A name is only a label, so one that no longer fits is dropped; definitions will fail.
-        let name = self.bytes.append(name.as_bytes()).unwrap_or_default();
-        self.symbols.added.push(Record { name, ..Record::default() });
-        Symbol(self.symbol_count() - 1)
+        let name = self.append(name.as_bytes()).unwrap_or_default();
+        self.records.to_mut().push(Record { name, ..Record::default() });
+        Symbol(self.records.len() as u32)
     }
 
     /// Verifies `function` and makes it the definition of `symbol`.
     pub fn define_function(&mut self, symbol: Symbol, function: Function) -> Result<()> {
-        let record = self.undefined(symbol)?;
-        let (count, bytes) = (self.symbol_count(), &self.bytes);
-        self.survey.verify(&function, count, || text(bytes, record.name).unwrap_or_default())?;
+        verify(self, symbol, &function)?;
         if !function.lines.is_sorted_by_key(|line| line.instruction) {
             return Err(self.invalid(symbol, "its line table is out of order"));
         }
-        let (body, detail) = (self.code.append(function.code)?, self.lines.append(function.lines)?);
-        let size = function.frame_size;
-        self.set(symbol, Record { kind: kind::FUNCTION, body, detail, size, ..record })
+        let parts = [cast_slice(function.code), cast_slice(function.lines)];
+        self.define(symbol, FUNCTION, parts).map(|record| record.size = function.frame_size)
     }
 
     /// Makes `data` the definition of `symbol`.
     pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<()> {
-        let record = self.undefined(symbol)?;
-        if record.kind == kind::CALLABLE {
+        if self.promised.get_mut().is_ok_and(|promised| promised.contains(&symbol)) {
             return Err(Error::AlreadyAddressed(self.name(symbol).into()));
         }
         self.check_data(symbol, &data)?;
-        let kind = if data.writable { kind::VARIABLE } else { kind::CONSTANT };
+        let kind = if data.writable { VARIABLE } else { CONSTANT };
         let used = data.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let body = self.bytes.append(&data.bytes[..used])?;
-        let detail = self.relocations.append(data.relocations)?;
-        let Data { size, alignment, .. } = data;
-        self.set(symbol, Record { kind, body, detail, size, alignment, ..record })
+        let record =
+            self.define(symbol, kind, [&data.bytes[..used], cast_slice(data.relocations)])?;
+        (record.size, record.alignment) = (data.size, data.alignment);
+        Ok(())
     }
 
     /// Binds `symbol` to the host function that the machine knows as `name`.
     pub fn define_host(&mut self, symbol: Symbol, name: &str) -> Result<()> {
-        let record = self.undefined(symbol)?;
-        let body = self.bytes.append(name.as_bytes())?;
-        self.set(symbol, Record { kind: kind::HOST, body, ..record })
+        self.define(symbol, HOST, [name.as_bytes(), &[]]).map(drop)
     }
 
     /// Binds `symbol` to `name` in a shared library: a short name such as `m`, a file name or a
     /// path, or the empty string for the C library.
     pub fn define_foreign(&mut self, symbol: Symbol, name: &str, library: &str) -> Result<()> {
-        let record = self.undefined(symbol)?;
-        let body = self.bytes.append(name.as_bytes())?;
-        let detail = self.bytes.append(library.as_bytes())?;
-        self.set(symbol, Record { kind: kind::FOREIGN, body, detail, ..record })
+        self.define(symbol, FOREIGN, [name.as_bytes(), library.as_bytes()]).map(drop)
     }
 
     /// Every symbol, in order of declaration.
@@ -242,52 +192,36 @@ impl Program {
 
     /// The name that `symbol` was declared with; empty if there is no such symbol.
     pub fn name(&self, symbol: Symbol) -> &str {
-        self.record(symbol).and_then(|record| text(&self.bytes, record.name)).unwrap_or_default()
+        self.record(symbol).and_then(|record| self.text(record.name)).unwrap_or_default()
     }
 
     /// What `symbol` stands for.
     pub fn definition(&self, symbol: Symbol) -> Result<Definition<'_>> {
-        let Record { kind, body, detail, size, alignment, .. } = *self.record(symbol)?;
+        let Record { kind, parts: [first, second], size, alignment, .. } = *self.record(symbol)?;
         Ok(match kind {
-            kind::DECLARED | kind::CALLABLE => Definition::Declared,
-            kind::FUNCTION => Definition::Function(Function {
-                code: self.code.get(body)?,
-                frame_size: size,
-                lines: self.lines.get(detail)?,
-            }),
-            kind::CONSTANT | kind::VARIABLE => Definition::Data(Data {
-                bytes: self.bytes.get(body)?,
-                size,
-                alignment,
-                writable: kind == kind::VARIABLE,
-                relocations: self.relocations.get(detail)?,
-            }),
-            kind::HOST => Definition::Host(text(&self.bytes, body)?),
-            kind::FOREIGN => {
-                Definition::Foreign(text(&self.bytes, body)?, text(&self.bytes, detail)?)
+            DECLARED => Definition::Declared,
+            FUNCTION => {
+                let (code, lines) = (self.get(first)?, self.get(second)?);
+                Definition::Function(Function { code, frame_size: size, lines })
             }
+            CONSTANT | VARIABLE => {
+                let (bytes, relocations) = (self.get(first)?, self.get(second)?);
+                let writable = kind == VARIABLE;
+                Definition::Data(Data { bytes, size, alignment, writable, relocations })
+            }
+            HOST => Definition::Host(self.text(first)?),
+            FOREIGN => Definition::Foreign(self.text(first)?, self.text(second)?),
             _ => return Err(Error::Malformed("a symbol is of an unknown kind")),
         })
     }
 
     /// One more than the highest symbol.
     pub(crate) fn symbol_count(&self) -> u32 {
-        self.symbols.len() as u32
+        self.records.len() as u32 + 1
     }
 
-    /// Whether `symbol` is defined as Mizu code.
     pub(crate) fn is_function(&self, symbol: Symbol) -> bool {
-        self.record(symbol).is_ok_and(|record| record.kind == kind::FUNCTION)
-    }
-
-    /// Whether `symbol` is defined as data.
-    pub(crate) fn is_data(&self, symbol: Symbol) -> bool {
-        self.record(symbol).is_ok_and(|it| matches!(it.kind, kind::CONSTANT | kind::VARIABLE))
-    }
-
-    /// Records that `symbol`, which is only declared, has been given a function's address.
-    pub(crate) fn promise_callable(&mut self, symbol: Symbol) {
-        self.symbols.get_mut(symbol.0 as usize).kind = kind::CALLABLE;
+        self.record(symbol).is_ok_and(|record| record.kind == FUNCTION)
     }
 
     pub(crate) fn check_data(&self, symbol: Symbol, data: &Data) -> Result<()> {
@@ -303,31 +237,47 @@ impl Program {
         }
     }
 
-    fn record(&self, symbol: Symbol) -> Result<&Record> {
-        match self.symbols.get(Extent { first: symbol.0, count: 1 }) {
-            Ok([record]) if symbol.0 != 0 => Ok(record),
-            _ => Err(Error::UnknownSymbol(symbol.0)),
-        }
-    }
-
-    fn undefined(&self, symbol: Symbol) -> Result<Record> {
-        let record = *self.record(symbol)?;
-        match record.kind {
-            kind::DECLARED | kind::CALLABLE => Ok(record),
-            _ => Err(Error::Redefined(self.name(symbol).into())),
-        }
-    }
-
-    fn set(&mut self, symbol: Symbol, record: Record) -> Result<()> {
-        *self.symbols.get_mut(symbol.0 as usize) = record;
-        Ok(())
-    }
-
-    fn invalid(&self, symbol: Symbol, reason: &'static str) -> Error {
+    pub(crate) fn invalid(&self, symbol: Symbol, reason: &'static str) -> Error {
         Error::InvalidDefinition { name: self.name(symbol).into(), reason }
     }
-}
 
-fn text(bytes: &Pool<u8>, extent: Extent) -> Result<&str> {
-    str::from_utf8(bytes.get(extent)?).map_err(|_| Error::Malformed("a name is not UTF-8"))
+    fn record(&self, symbol: Symbol) -> Result<&Record> {
+        self.records.get(symbol.0.wrapping_sub(1) as usize).ok_or(Error::UnknownSymbol(symbol.0))
+    }
+
+    fn define(&mut self, symbol: Symbol, kind: u32, parts: [&[u8]; 2]) -> Result<&mut Record> {
+        if self.record(symbol)?.kind != DECLARED {
+            return Err(Error::Redefined(self.name(symbol).into()));
+        }
+        let parts = [self.append(parts[0])?, self.append(parts[1])?];
+        let record = &mut self.records.to_mut()[symbol.0 as usize - 1];
+        (record.kind, record.parts) = (kind, parts);
+        Ok(record)
+    }
+
+    fn word_count(&self) -> usize {
+        self.loaded.len() + self.added.len()
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<Extent> {
+        let (word, start) = (self.word_count(), self.added.len());
+        u32::try_from(word * 4 + bytes.len()).map_err(|_| Error::OutOfSpace("definitions"))?;
+        self.added.resize(start + bytes.len().div_ceil(4), 0);
+        cast_slice_mut(&mut self.added[start..])[..bytes.len()].copy_from_slice(bytes);
+        Ok(Extent { word: word as u32, size: bytes.len() as u32 })
+    }
+
+    fn get<T: Pod>(&self, Extent { word, size }: Extent) -> Result<&[T]> {
+        let words = match (word as usize).checked_sub(self.loaded.len()) {
+            Some(word) => self.added.get(word..),
+            None => self.loaded.get(word as usize..),
+        };
+        let bytes = words.and_then(|words| cast_slice::<_, u8>(words).get(..size as usize));
+        let items = bytes.and_then(|bytes| try_cast_slice(bytes).ok());
+        items.ok_or(Error::Malformed("a symbol's contents lie outside the file"))
+    }
+
+    fn text(&self, extent: Extent) -> Result<&str> {
+        str::from_utf8(self.get(extent)?).map_err(|_| Error::Malformed("a name is not UTF-8"))
+    }
 }

@@ -1,8 +1,8 @@
 //! The instruction table: the one place that says which instructions exist.
 //!
-//! A row gives an instruction's set, name, [`Operation`] and description. The verifier, the
-//! disassembler, both engines and the manual all work from it. Opcodes are numbered in order, so a
-//! new row needs a new version of the serialised format.
+//! A row gives an instruction's set, name, [`Operation`] and description. The verifier, both
+//! engines and the manual all work from it. Opcodes are numbered in order, so a new row
+//! needs a new version of the serialised format.
 
 use crate::operation::{
     Access::*, Class, Condition::*, FloatFunction, FloatOperator, Operation, Operation::*,
@@ -216,18 +216,13 @@ impl Opcode {
     /// Every opcode, in numerical order.
     pub const ALL: &[Opcode] = OPCODES;
 
-    /// The opcode with this number, if there is one.
-    pub fn from_number(number: u16) -> Option<Opcode> {
-        Self::ALL.get(usize::from(number)).copied()
-    }
-
     /// The opcode that performs `operation`, if there is one.
     pub fn of(operation: Operation) -> Option<Opcode> {
         let number = OPERATIONS.iter().position(|&row| row == operation)?;
         Some(Self::ALL[number])
     }
 
-    /// The instruction's name in assembly text.
+    /// The instruction's name in snake case.
     pub const fn name(self) -> &'static str {
         NAMES[self as usize]
     }

@@ -4,84 +4,24 @@
 //! is its own business.
 
 use std::hint::select_unpredictable;
+use std::sync::LazyLock;
 
-use crate::operation::Operation::{DebugPrint, DebugPrintBinary};
-use crate::operation::{Operand, Shape};
+use crate::operation::{Operand, Operation::*};
 use crate::register::{self, ARGUMENTS, FLOAT_ARGUMENTS, INCOMING, ZERO};
-use crate::{Error, Function, Instruction, Opcode};
+use crate::{Error, Function, Instruction, Opcode, Program, Symbol};
 
-/// The largest frame, in bytes.
-pub const MAX_FRAME_SIZE: u32 = 1 << 30;
+const MAX_FRAME_SIZE: u32 = 1 << 30;
 const MAX_RESULTS: u32 = 2;
 const MAX_SHIFT: u8 = 3;
-
-/// The rule that an instruction breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Violation {
-    #[error("there is no such opcode")]
-    UnknownOpcode,
-    #[error("a field that it does not use is not zero")]
-    UnusedField,
-    #[error("it writes a read-only register")]
-    ReadOnlyRegister,
-    #[error("its target is outside the function")]
-    BadTarget,
-    #[error("it is a table entry, but a branch goes to it")]
-    TargetedEntry,
-    #[error("it names a symbol that was never declared")]
-    UnknownSymbol,
-    #[error("an index can be shifted by 3 at most")]
-    BadShift,
-    #[error("it stores both a register and a constant")]
-    StoresTwoValues,
-    #[error("it has more arguments or results than the calling convention allows")]
-    BadSignature,
-    #[error("its stack words do not fit in the frame")]
-    FrameTooSmall,
-    #[error("its amount is negative")]
-    NegativeAmount,
-    #[error("a jump table must be followed by exactly as many entries as it counts")]
-    BadTable,
-    #[error("execution can run past the end of the function")]
-    FallsOffEnd,
-}
+const BAD_TABLE: &str = "a jump table must be followed by exactly as many entries as it counts";
+const READ_ONLY: &str = "it writes a read-only register";
+const UNDECLARED: &str = "it names a symbol that was never declared";
+const FALLS_OFF: &str = "execution can run past the end of the function";
 
 /// Marks an instruction that some branch goes to.
 pub(crate) const TARGET: u8 = 1;
 /// Marks an instruction that a branch goes back to.
 pub(crate) const LOOP_HEAD: u8 = 2;
-
-/// What the verifier learns about a function. Reused, so that verifying does not allocate.
-pub(crate) struct Survey {
-    /// Whether the code names each register.
-    uses: [bool; 256],
-    /// [`TARGET`] and [`LOOP_HEAD`], for each instruction.
-    pub marks: Vec<u8>,
-    /// Whether `stack_push` or `stack_pop` moves the frame register.
-    pub moves_frame: bool,
-}
-
-impl Default for Survey {
-    fn default() -> Self {
-        Survey { uses: [false; 256], marks: Vec::new(), moves_frame: false }
-    }
-}
-
-/// What is quick to check about an opcode. Most instructions need nothing more, which spares
-/// them a branch on their shape that the processor could not predict.
-#[derive(Clone, Copy)]
-struct Rules {
-    /// The bits that must be zero.
-    unused: u128,
-    /// If these bits are zero, only `target` can be wrong.
-    unusual: u128,
-    /// 0xff for each of `out`, `a`, `b` and `c` that is a register.
-    registers: [u8; 4],
-    is_branch: bool,
-    has_symbol: bool,
-    has_callee: bool,
-}
 
 const OPCODE: u128 = 0xffff;
 const OUT: u128 = 0xff << 16;
@@ -92,44 +32,8 @@ const EXTRA: u128 = 0xffff << 48;
 const IMMEDIATE: u128 = 0xffff_ffff << 64;
 const TARGET_FIELD: u128 = 0xffff_ffff << 96;
 
-impl Rules {
-    const fn of(opcode: Opcode) -> Rules {
-        use Shape::*;
-        let shape = opcode.shape();
-        let (mut registers, mut numbers) = (0, OPCODE);
-        let mut operands = shape.operands();
-        while let [operand, rest @ ..] = operands {
-            let (as_registers, as_numbers) = fields(*operand);
-            registers |= as_registers;
-            numbers |= as_numbers;
-            operands = rest;
-        }
-        let unused = !(registers | numbers);
-        let unusual = match shape {
-            _ if matches!(opcode, Opcode::TableEntry) => OPCODE,
-            JumpRelative | BranchRelative | Table | Free | Source | Amount => OPCODE,
-            Load | Store => above(OUT, 127) | above(C, 3) | EXTRA,
-            Call | CallRegister | Return => above(OUT, 1) | above(B, 3) | C | EXTRA | IMMEDIATE,
-            _ => above(OUT, 127),
-        };
-        Rules {
-            unused,
-            unusual: unused | unusual,
-            registers: ((registers >> 16) as u32).to_le_bytes(),
-            is_branch: matches!(shape, Jump | Branch | FloatBranch),
-            has_symbol: matches!(shape, Load | Store | Call),
-            has_callee: matches!(shape, Call),
-        }
-    }
-}
-
-/// The bits of `field` that are set only in values above `limit`, one less than a power of two.
-const fn above(field: u128, limit: u128) -> u128 {
-    field & !(limit << field.trailing_zeros())
-}
-
 /// The bits in which `operand` keeps registers, and those in which it keeps numbers.
-const fn fields(operand: Operand) -> (u128, u128) {
+fn fields(operand: Operand) -> (u128, u128) {
     match operand {
         Operand::Out | Operand::OutRead => (OUT, 0),
         Operand::A | Operand::AWritten => (A, 0),
@@ -146,27 +50,78 @@ const fn fields(operand: Operand) -> (u128, u128) {
     }
 }
 
-static RULES: [Rules; Opcode::ALL.len()] = {
-    let mut table = [Rules::of(Opcode::Halt); Opcode::ALL.len()];
-    let mut number = 0;
-    while number < table.len() {
-        table[number] = Rules::of(Opcode::ALL[number]);
-        number += 1;
-    }
-    table
-};
-
-#[inline(always)]
-fn require(holds: bool, violation: Violation) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(violation) }
+/// An opcode's operands as masks, which spares most instructions a branch on their shape that the
+/// processor could not predict.
+struct Masks {
+    unused: u128,
+    /// 0xff for each of `out`, `a`, `b` and `c` that is a register.
+    registers: [u8; 4],
+    /// A bit for each [`Operand`].
+    operands: u16,
+    /// Whether the masks are all there is to check.
+    is_plain: bool,
 }
 
-struct Verifier<'a> {
-    function: &'a Function<'a>,
-    symbol_count: u32,
-    survey: &'a mut Survey,
+static MASKS: LazyLock<Vec<Masks>> = LazyLock::new(|| Opcode::ALL.iter().map(masks).collect());
+
+fn masks(opcode: &Opcode) -> Masks {
+    use crate::Shape::*;
+    let (mut registers, mut used, mut operands) = (0, OPCODE, 0);
+    for &operand in opcode.shape().operands() {
+        registers |= fields(operand).0;
+        used |= registers | fields(operand).1;
+        operands |= 1 << operand as u8;
+    }
+    let registers = ((registers >> 16) as u32).to_le_bytes();
+    let is_plain = matches!(opcode.shape(), Unary | Binary | Constant | Load | Store | Branch);
+    Masks { unused: !used, registers, operands, is_plain }
+}
+
+/// The rule that an instruction breaks, if any.
+type Verdict = Result<(), &'static str>;
+
+fn refuse_if(is_broken: bool, rule: &'static str) -> Verdict {
+    if is_broken { Err(rule) } else { Ok(()) }
+}
+
+/// What the verifier learns about a function.
+pub(crate) struct Survey {
+    /// Whether the code names each register.
+    uses: [bool; 256],
+    /// [`TARGET`] and [`LOOP_HEAD`], for each instruction.
+    pub marks: Vec<u8>,
+    /// Whether `stack_push` or `stack_pop` moves the frame register.
+    pub moves_frame: bool,
     /// The index after the last entry of the latest jump table.
     table_end: usize,
+}
+
+/// Checks and surveys `function`, which is meant for `symbol`.
+pub(crate) fn verify(
+    program: &Program,
+    symbol: Symbol,
+    function: &Function,
+) -> Result<Survey, Error> {
+    let code = function.code;
+    let last = code.last().ok_or_else(|| program.invalid(symbol, "it has no instructions"))?;
+    if function.frame_size > MAX_FRAME_SIZE {
+        return Err(program.invalid(symbol, "its frame is larger than 1 GiB"));
+    }
+    let refusal = |index: usize, reason| {
+        let opcode = Opcode::ALL.get(usize::from(code[index].opcode)).map_or("?", |it| it.name());
+        Error::InvalidCode { function: program.name(symbol).into(), index, opcode, reason }
+    };
+    let marks = vec![0; code.len()];
+    let mut survey = Survey { uses: [false; 256], marks, moves_frame: false, table_end: 0 };
+    let (masks, symbols) = (MASKS.as_slice(), program.symbol_count());
+    for index in 0..code.len() {
+        survey.check(function, index, masks, symbols).map_err(|rule| refusal(index, rule))?;
+    }
+    match (0..survey.table_end).find(|&index| is_entry(&code[index]) && survey.marks[index] != 0) {
+        Some(index) => Err(refusal(index, "it is a table entry, but a branch goes to it")),
+        None if last.operation().ends_flow() => Ok(survey),
+        None => Err(refusal(code.len() - 1, FALLS_OFF)),
+    }
 }
 
 impl Survey {
@@ -179,116 +134,65 @@ impl Survey {
         })
     }
 
-    /// Checks `function`, whose program has `symbol_count` symbols, and surveys it.
-    pub fn verify<'n>(
-        &mut self,
-        function: &Function,
-        symbol_count: u32,
-        name: impl Fn() -> &'n str,
-    ) -> Result<(), Error> {
-        let invalid = |reason| Error::InvalidDefinition { name: name().into(), reason };
-        let code = function.code;
-        let last = code.last().ok_or_else(|| invalid("it has no instructions"))?;
-        if function.frame_size > MAX_FRAME_SIZE {
-            return Err(invalid("its frame is larger than 1 GiB"));
-        }
-        self.uses = [false; 256];
-        self.marks.clear();
-        self.marks.resize(code.len(), 0);
-        self.moves_frame = false;
-
-        let refuse = |index: usize, violation| {
-            let text = code[index].to_string();
-            Error::InvalidCode { function: name().into(), index, text, violation }
-        };
-        let mut verifier = Verifier { function, symbol_count, survey: self, table_end: 0 };
-        for (index, instruction) in code.iter().enumerate() {
-            verifier.check(index, instruction).map_err(|violation| refuse(index, violation))?;
-        }
-        if let Some(index) = verifier.targeted_entry() {
-            return Err(refuse(index, Violation::TargetedEntry));
-        }
-        require(last.operation().ends_flow(), Violation::FallsOffEnd)
-            .map_err(|violation| refuse(code.len() - 1, violation))
-    }
-}
-
-impl Verifier<'_> {
-    #[inline(always)]
-    fn check(&mut self, index: usize, instruction: &Instruction) -> Result<(), Violation> {
-        let Instruction { opcode, out, a, b, c, target, .. } = *instruction;
-        let rules = RULES.get(usize::from(opcode)).ok_or(Violation::UnknownOpcode)?;
+    fn check(&mut self, function: &Function, index: usize, all: &[Masks], symbols: u32) -> Verdict {
+        let instruction = &function.code[index];
+        let Instruction { opcode, out, a, b, c, extra, immediate, target } = *instruction;
+        let masks = all.get(usize::from(opcode)).ok_or("there is no such opcode")?;
+        let has = |operand| masks.operands & 1 << operand as u8 != 0;
+        let when = |operand, field| select_unpredictable(has(operand), field, 0);
         let bits = u128::from_le_bytes(bytemuck::cast(*instruction));
-        if bits & rules.unusual != 0 {
-            require(bits & rules.unused == 0, Violation::UnusedField)?;
-            self.check_unusual(index, instruction)?;
+        refuse_if(bits & masks.unused != 0, "a field that it does not use is not zero")?;
+        refuse_if(when(Operand::Out, out) >= INCOMING, READ_ONLY)?;
+        refuse_if(when(Operand::Address, c) > MAX_SHIFT, "an index can be shifted by 3 at most")?;
+        let stores_both = extra != 0 && when(Operand::Stored, out) != ZERO;
+        refuse_if(stores_both, "it stores both a register and a constant")?;
+        refuse_if(select_unpredictable(has(Operand::Address), target, 0) >= symbols, UNDECLARED)?;
+        for (register, mask) in [out, a, b, c].into_iter().zip(masks.registers) {
+            self.uses[usize::from(register & mask)] = true;
         }
-        for (register, mask) in [out, a, b, c].into_iter().zip(rules.registers) {
-            self.survey.uses[usize::from(register & mask)] = true;
+        let marked = select_unpredictable(has(Operand::Target), target as usize, index);
+        self.mark(index, marked, has(Operand::Target))?;
+        if masks.is_plain {
+            return Ok(());
         }
-        let symbol = select_unpredictable(rules.has_symbol, target, 0);
-        let symbols = u32::from(rules.has_callee)..self.symbol_count;
-        require(symbols.contains(&symbol), Violation::UnknownSymbol)?;
-        let marked = select_unpredictable(rules.is_branch, target as usize, index);
-        self.mark(index, marked, rules.is_branch)
-    }
-
-    /// Notes that the instruction at `index` goes to `target`, if it is a branch.
-    #[inline(always)]
-    fn mark(&mut self, index: usize, target: usize, is_branch: bool) -> Result<(), Violation> {
-        let marks = self.survey.marks.get_mut(target).ok_or(Violation::BadTarget)?;
-        *marks |= (TARGET | (LOOP_HEAD * u8::from(target <= index))) * u8::from(is_branch);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn check_unusual(&mut self, index: usize, instruction: &Instruction) -> Result<(), Violation> {
-        let Instruction { out, a, c, extra, immediate, .. } = *instruction;
-        let operation = instruction.operation();
-        let writes_out = matches!(operation.shape().operands(), [Operand::Out, ..]);
-        require(!writes_out || out < INCOMING, Violation::ReadOnlyRegister)?;
-        match operation.shape() {
-            Shape::Load | Shape::Store => {
-                require(c <= MAX_SHIFT, Violation::BadShift)?;
-                require(out == ZERO || extra == 0, Violation::StoresTwoValues)
-            }
-            Shape::JumpRelative | Shape::BranchRelative => {
+        match instruction.operation() {
+            Call | TailCall if !(1..symbols).contains(&target) => Err(UNDECLARED),
+            _ if has(Operand::Results) => check_signature(instruction, function.frame_size),
+            JumpRelative | BranchRelative => {
                 self.mark(index, index.wrapping_add_signed(immediate as isize), true)
             }
-            Shape::Table => self.check_table(index, immediate),
-            _ if is_entry(instruction) => require(index < self.table_end, Violation::BadTable),
-            Shape::Call | Shape::CallRegister | Shape::Return => self.check_signature(instruction),
-            Shape::Free => require(a < INCOMING, Violation::ReadOnlyRegister),
-            Shape::Source | Shape::Amount => {
-                self.survey.moves_frame |= !matches!(operation, DebugPrint | DebugPrintBinary);
-                require(immediate >= 0, Violation::NegativeAmount)
+            JumpTable => {
+                let entries = function.code[index + 1..].iter().take_while(|next| is_entry(next));
+                refuse_if(Ok(entries.count()) != immediate.try_into(), BAD_TABLE)?;
+                self.table_end = index + 1 + immediate as usize;
+                self.mark(index, self.table_end, true).map_err(|_| FALLS_OFF)
+            }
+            TableEntry => refuse_if(index >= self.table_end, BAD_TABLE),
+            Free => refuse_if(a >= INCOMING, READ_ONLY),
+            StackPush | StackPushImmediate | StackPop | StackPopImmediate => {
+                self.moves_frame = true;
+                refuse_if(immediate < 0, "its amount is negative")
             }
             _ => Ok(()),
         }
     }
 
-    fn check_signature(&self, call: &Instruction) -> Result<(), Violation> {
-        let fits = call.b <= register::count(ARGUMENTS)
-            && call.c <= register::count(FLOAT_ARGUMENTS)
-            && u16::try_from(call.immediate).is_ok()
-            && u32::from(call.out) + u32::from(call.extra as u16) <= MAX_RESULTS;
-        require(fits, Violation::BadSignature)?;
-        let has_room = call.immediate as u32 * 8 <= self.function.frame_size;
-        require(has_room || call.operation().ends_flow(), Violation::FrameTooSmall)
+    /// Notes that the instruction at `index` goes to `target`, if it is a branch.
+    fn mark(&mut self, index: usize, target: usize, is_branch: bool) -> Verdict {
+        let marks = self.marks.get_mut(target).ok_or("its target is outside the function")?;
+        *marks |= (TARGET | (LOOP_HEAD * u8::from(target <= index))) * u8::from(is_branch);
+        Ok(())
     }
+}
 
-    fn check_table(&mut self, index: usize, count: i32) -> Result<(), Violation> {
-        let entries = self.function.code[index + 1..].iter().take_while(|next| is_entry(next));
-        require(Ok(entries.count()) == count.try_into(), Violation::BadTable)?;
-        self.table_end = index + 1 + count as usize;
-        self.mark(index, self.table_end, true).map_err(|_| Violation::FallsOffEnd)
-    }
-
-    /// A table entry that a branch goes to.
-    fn targeted_entry(&self) -> Option<usize> {
-        let mut tables = self.function.code[..self.table_end].iter().zip(&self.survey.marks);
-        tables.position(|(instruction, &mark)| is_entry(instruction) && mark != 0)
-    }
+fn check_signature(call: &Instruction, frame_size: u32) -> Verdict {
+    let fits = call.b <= register::count(ARGUMENTS)
+        && call.c <= register::count(FLOAT_ARGUMENTS)
+        && u16::try_from(call.immediate).is_ok()
+        && u32::from(call.out) + u32::from(call.extra as u16) <= MAX_RESULTS;
+    refuse_if(!fits, "it has more arguments or results than the calling convention allows")?;
+    let overflows = call.immediate as u32 * 8 > frame_size && !call.operation().ends_flow();
+    refuse_if(overflows, "its stack words do not fit in the frame")
 }
 
 fn is_entry(instruction: &Instruction) -> bool {

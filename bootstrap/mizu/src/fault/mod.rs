@@ -6,9 +6,12 @@
 mod signals;
 
 use std::cell::Cell;
-use std::ptr;
+use std::panic::resume_unwind;
 use std::sync::atomic::{Ordering, compiler_fence};
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
+
+use memmap2::MmapMut;
 
 use crate::machine::Shared;
 use crate::{Backtrace, Error, backtrace, interpreter};
@@ -16,6 +19,9 @@ use signals::Supervisor;
 
 /// The status with which the process ends if a fault cannot be reported.
 const LAST_RESORT_STATUS: i32 = 70;
+const HANDLER_STACK_SIZE: usize = 2 << 20;
+/// How long the handler has, if the code that it interrupted may hold a lock.
+const WATCHDOG: Duration = Duration::from_secs(5);
 
 /// What went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,31 +62,15 @@ enum Stage {
     Reporting,
 }
 
-/// What a signal handler needs to know about its thread. It has no destructor, so using it
-/// never allocates.
-struct Thread {
-    supervisor: Cell<Option<Supervisor>>,
-    machine: Cell<*const Shared>,
-    /// Whether the interpreter's own loop is running, which holds no lock.
-    is_interruptible: Cell<bool>,
-    /// A fault that waits for native code to return, or the one being reported.
-    pending: Cell<Option<&'static FaultKind>>,
-    /// The arena that was made non-executable for the pending fault, or 0.
-    revoked: Cell<usize>,
-    stage: Cell<Stage>,
-}
-
 thread_local! {
-    static THREAD: Thread = const {
-        Thread {
-            supervisor: Cell::new(None),
-            machine: Cell::new(ptr::null()),
-            is_interruptible: Cell::new(false),
-            pending: Cell::new(None),
-            revoked: Cell::new(0),
-            stage: Cell::new(Stage::Running),
-        }
-    };
+    // Signal handlers use these. They have no destructors, so using them never allocates.
+    static SUPERVISOR: Cell<Option<Supervisor>> = const { Cell::new(None) };
+    static MACHINE: Cell<Option<&'static Shared>> = const { Cell::new(None) };
+    /// Whether the interpreter's own loop is running, which holds no lock.
+    static IS_INTERRUPTIBLE: Cell<bool> = const { Cell::new(false) };
+    /// A fault that waits for native code to return, or the one being reported.
+    static PENDING: Cell<Option<&'static FaultKind>> = const { Cell::new(None) };
+    static STAGE: Cell<Stage> = const { Cell::new(Stage::Running) };
 }
 
 /// Runs `body` on a new thread with `stack_size` bytes of stack, and sends its faults to
@@ -92,37 +82,39 @@ pub fn supervise<R: Send>(
     handler: fn(Fault) -> !,
     body: impl FnOnce() -> R + Send,
 ) -> Result<R, Error> {
-    let supervised = || {
-        let _installation = Supervisor::install(handler)?;
-        Ok(body())
-    };
-    let builder = std::thread::Builder::new().stack_size(stack_size + signals::GUARD_SIZE);
-    std::thread::scope(|scope| {
-        builder
-            .spawn_scoped(scope, supervised)?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-    .map_err(|reason| Error::system("start a supervised thread", reason))
+    let failure = |reason| Error::system("start a supervised thread", reason);
+    let mut handler_stack = MmapMut::map_anon(HANDLER_STACK_SIZE).map_err(failure)?;
+    let supervised = || Supervisor::install(handler, &mut handler_stack).map(|_installed| body());
+    let builder = thread::Builder::new().stack_size(stack_size + signals::GUARD_SIZE);
+    let finish = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|it| resume_unwind(it));
+    thread::scope(|scope| finish(builder.spawn_scoped(scope, supervised)?)).map_err(failure)
 }
 
-/// Makes this thread fault with [`FaultKind::TimeOut`] once `limit` has passed, or never, and
-/// returns what was left of the limit before. It does nothing outside [`supervise`].
-pub fn set_time_limit(limit: Option<Duration>) -> Option<Duration> {
-    THREAD.with(|thread| thread.supervisor.get()?.set_time_limit(thread, limit))
+/// Makes this thread fault with [`FaultKind::TimeOut`] once `limit` has passed, or never. It does
+/// nothing outside [`supervise`].
+pub fn set_time_limit(limit: Option<Duration>) {
+    if let (Some(supervisor), Stage::Running) = (SUPERVISOR.get(), STAGE.get()) {
+        supervisor.set_timer(None);
+        if PENDING.get() == Some(&FaultKind::TimeOut) {
+            PENDING.set(None);
+            signals::allow_execution();
+        }
+        supervisor.set_timer(limit);
+    }
 }
 
 /// Whether `address` lies in this thread's supervised stack, or in its interpreter's stack.
 pub fn is_stack_address(address: usize) -> bool {
-    let supervisor = THREAD.with(|thread| thread.supervisor.get());
-    supervisor.is_some_and(|it| it.owns(address)) || interpreter::owns(address)
+    let owns = |it: Supervisor| address.wrapping_sub(it.stack_start) < it.stack_size;
+    SUPERVISOR.get().is_some_and(owns) || interpreter::owns(address)
 }
 
 /// Runs `body`, blaming its faults on `machine`.
 pub(crate) fn running<R>(machine: &Shared, body: impl FnOnce() -> R) -> R {
-    let outer = THREAD.with(|thread| thread.machine.replace(machine));
+    // SAFETY: the reference is taken out again while the machine is still borrowed.
+    let outer = MACHINE.replace(unsafe { std::ptr::from_ref(machine).as_ref() });
     let result = body();
-    THREAD.with(|thread| thread.machine.set(outer));
+    MACHINE.set(outer);
     result
 }
 
@@ -131,15 +123,13 @@ pub(crate) fn running<R>(machine: &Shared, body: impl FnOnce() -> R) -> R {
 #[inline]
 pub(crate) fn interruptible<R>(is_interruptible: bool, body: impl FnOnce() -> R) -> R {
     let switch = |state: bool| {
-        THREAD.with(|thread| {
-            compiler_fence(Ordering::SeqCst);
-            let before = thread.is_interruptible.replace(state);
-            compiler_fence(Ordering::SeqCst);
-            match thread.pending.get() {
-                Some(kind) if state && thread.stage.get() == Stage::Running => raise(kind.clone()),
-                _ => before,
-            }
-        })
+        compiler_fence(Ordering::SeqCst);
+        let before = IS_INTERRUPTIBLE.replace(state);
+        compiler_fence(Ordering::SeqCst);
+        match PENDING.get() {
+            Some(kind) if state && STAGE.get() == Stage::Running => raise(kind.clone()),
+            _ => before,
+        }
     };
     let before = switch(is_interruptible);
     let result = body();
@@ -150,52 +140,37 @@ pub(crate) fn interruptible<R>(is_interruptible: bool, body: impl FnOnce() -> R)
 /// Reports a fault that happened here.
 #[cold]
 pub(crate) fn raise(kind: FaultKind) -> ! {
-    THREAD.with(|thread| {
-        thread.stop(kind, false);
-        thread.walk_and_report()
-    })
+    stop(kind, false);
+    walk_and_report()
 }
 
-impl Thread {
-    fn machine(&self) -> Option<&Shared> {
-        // SAFETY: `running` keeps the machine borrowed for as long as the pointer is set.
-        unsafe { self.machine.get().as_ref() }
+/// Starts to deal with a fault. If it interrupted code that may hold a lock, which the handler
+/// could wait on for ever, the timer becomes a watchdog.
+fn stop(kind: FaultKind, may_hold_lock: bool) {
+    if STAGE.replace(Stage::Walking) != Stage::Running {
+        give_up();
     }
+    SUPERVISOR.get().inspect(|it| it.set_timer(may_hold_lock.then_some(WATCHDOG)));
+    signals::allow_execution();
+    PENDING.set(Some(Box::leak(Box::new(kind))));
+}
 
-    /// Starts to deal with a fault. If it interrupted code that may hold a lock, which the
-    /// handler could wait on for ever, the timer becomes a watchdog.
-    fn stop(&self, kind: FaultKind, may_hold_lock: bool) {
-        if self.stage.replace(Stage::Walking) != Stage::Running {
-            give_up();
-        }
-        if let Some(supervisor) = self.supervisor.get() {
-            supervisor.watch_handler(may_hold_lock);
-        }
-        signals::allow_execution(self);
-        self.pending.set(Some(Box::leak(Box::new(kind))));
-    }
+fn walk_and_report() -> ! {
+    MACHINE.get().inspect(|machine| backtrace::walk(machine));
+    report()
+}
 
-    fn walk_and_report(&self) -> ! {
-        if let Some(machine) = self.machine() {
-            backtrace::walk(machine);
-        }
-        self.report()
-    }
-
-    fn report(&self) -> ! {
-        self.stage.set(Stage::Reporting);
-        let Some(kind) = self.pending.get().cloned() else { give_up() };
-        // The lock is taken if the fault happened inside the linker; then there are no names.
-        let linker = self.machine().and_then(|machine| machine.linker.try_lock().ok());
-        let backtrace = linker.map(|linker| backtrace::finish(&linker)).unwrap_or_default();
-        match self.supervisor.get() {
-            Some(supervisor) => (supervisor.handler)(Fault { kind, backtrace }),
-            None => {
-                eprintln!("mizu: {kind}");
-                std::process::abort()
-            }
-        }
-    }
+fn report() -> ! {
+    STAGE.set(Stage::Reporting);
+    let Some(kind) = PENDING.get().cloned() else { give_up() };
+    let Some(supervisor) = SUPERVISOR.get() else {
+        eprintln!("mizu: {kind}");
+        std::process::abort()
+    };
+    // The lock is taken if the fault happened inside the linker; then there are no names.
+    let linker = MACHINE.get().and_then(|machine| machine.linker.try_lock().ok());
+    let backtrace = linker.map(|linker| backtrace::finish(&linker)).unwrap_or_default();
+    (supervisor.handler)(Fault { kind, backtrace })
 }
 
 /// Ends the process without taking any lock.

@@ -149,7 +149,10 @@ fn a_loaded_program_grows_as_the_original_would() {
         function(program, "more", 8, &[leave()]);
     }
     assert_eq!(loaded.to_bytes(), original.to_bytes());
-    assert_eq!(loaded.to_string(), original.to_string());
+    for symbol in original.symbols() {
+        assert_eq!(loaded.name(symbol), original.name(symbol));
+        assert_eq!(loaded.definition(symbol).unwrap(), original.definition(symbol).unwrap());
+    }
 }
 
 #[test]
@@ -158,15 +161,15 @@ fn damaged_bytes_are_refused_or_harmless_until_run() {
     for length in 0..bytes.len() {
         assert!(matches!(Program::from_bytes(&bytes[..length]), Err(Error::Malformed(_))));
     }
-    let newer = [&bytes[..4], &[2], &bytes[5..]].concat().leak();
-    assert_eq!(Program::from_bytes(newer).err(), Some(Error::Version { found: 2, known: 1 }));
+    let newer = [&bytes[..4], &[3], &bytes[5..]].concat().leak();
+    assert_eq!(Program::from_bytes(newer).err(), Some(Error::Version { found: 3, known: 2 }));
 
     let mut random = Random(1);
     for _ in 0..2000 {
         let damaged = bytes.to_vec().leak();
         damaged[random.below(bytes.len())] ^= 1 << random.below(8);
         let Ok(program) = Program::from_bytes(damaged) else { continue };
-        assert!(!program.to_string().is_empty());
+        program.symbols().for_each(|symbol| _ = (program.name(symbol), program.definition(symbol)));
         let machine = mizu::Machine::new(program, mizu::Engine::Jit).unwrap();
         for symbol in machine.extend(|program| program.symbols()) {
             _ = machine.address(symbol);

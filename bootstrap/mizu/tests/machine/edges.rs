@@ -200,7 +200,7 @@ fn check(opcode: Opcode) {
                 assert_eq!(
                     specified(opcode, run(machine, symbol, &[x, y])),
                     specified(opcode, expected),
-                    "{engine:?}: {instruction} on {x:#x} and {y:#x}"
+                    "{engine:?}: {opcode:?} {instruction:?} on {x:#x} and {y:#x}"
                 );
             }
         }

@@ -88,7 +88,7 @@ macro_rules! timed_host {
     ($work:expr) => {{
         extern "C" fn host(started: u64, _: u64, _: u64, _: u64, _: u64, _: u64) -> u64 {
             match started {
-                0 => _ = mizu::set_time_limit(Some(LIMIT)),
+                0 => mizu::set_time_limit(Some(LIMIT)),
                 _ => $work,
             }
             1
@@ -222,8 +222,7 @@ fn a_limit_that_passed_in_the_host_can_be_lifted() {
         assert!(mizu::is_stack_address(&raw const local as usize));
         assert!(!mizu::is_stack_address(START.as_ptr() as usize));
         std::thread::sleep(2 * LIMIT);
-        assert_eq!(mizu::set_time_limit(Some(LIMIT * 1000)), Some(Duration::ZERO));
-        assert!(mizu::set_time_limit(None) > Some(LIMIT));
+        mizu::set_time_limit(None);
     });
     expect_output("returned 1", host, |_| vec![call(HOST, 1), call(HOST, 1)]);
 }

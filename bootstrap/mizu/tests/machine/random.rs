@@ -354,7 +354,7 @@ fn random_programs_agree() {
         // The second run goes through calls that the first has patched.
         let [jit, interpreter] =
             machines(&program).map(|machine| [seed, !seed].map(|x| run(&machine, main, &[x])));
-        assert_eq!(jit, interpreter, "seed {seed}\n{program}");
+        assert_eq!(jit, interpreter, "seed {seed}");
     }
     let unseen = Opcode::ALL.iter().filter(|&&opcode| !seen.contains(&(opcode as u16)));
     let unseen: Vec<_> = unseen.map(|opcode| opcode.name()).collect();

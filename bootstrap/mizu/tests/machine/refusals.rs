@@ -3,7 +3,7 @@
 use mizu::register::{FRAME, INCOMING};
 use mizu::{
     Address, Data, Error, Function, Instruction, Line, Opcode, Program, Relocation, Signature,
-    Symbol, Violation,
+    Symbol,
 };
 
 use crate::support::*;
@@ -16,39 +16,39 @@ fn refusal(function: Function) -> Error {
 
 #[test]
 fn each_rule_is_enforced() {
-    use {Opcode::*, Violation::*};
+    use Opcode::*;
     let table = |count| Instruction::with_immediate(JumpTable, 0, A0, count);
     let entry = |target| Instruction { target, ..Instruction::new(TableEntry) };
     let calling = |signature| Instruction::call(Call, Symbol(1), signature);
     let load = |address| Instruction::memory(LoadU8, A0, address);
-    let cases: &[(&[Instruction], Violation)] = &[
-        (&[Instruction { opcode: Opcode::ALL.len() as u16, ..leave() }], UnknownOpcode),
-        (&[Instruction { b: 1, ..copy(1, 2) }], UnusedField),
-        (&[Instruction::with_immediate(AddF64, F0, F0, 1)], UnusedField),
-        (&[copy(FRAME, 1)], ReadOnlyRegister),
-        (&[copy(INCOMING, 1)], ReadOnlyRegister),
-        (&[Instruction::binary(FreeAllocated, 0, FRAME, 0)], ReadOnlyRegister),
-        (&[Instruction::jump(2)], BadTarget),
-        (&[Instruction::with_immediate(JumpRelativeImmediate, 0, 0, -1)], BadTarget),
-        (&[table(1), entry(1)], TargetedEntry),
-        (&[call(Symbol(0), 0)], UnknownSymbol),
-        (&[call(Symbol(2), 0)], UnknownSymbol),
-        (&[load(Address::of(Symbol(2), 0))], UnknownSymbol),
-        (&[load(Address { shift: 4, ..Address::default() })], BadShift),
-        (&[Instruction { extra: 1, ..Instruction::unary(StoreU8, 1, 1) }], StoresTwoValues),
-        (&[calling(integers(7))], BadSignature),
-        (&[calling(Signature { floats: 9, ..integers(0) })], BadSignature),
-        (&[Instruction::returning(2, 1)], BadSignature),
-        (&[calling(Signature { stack_words: 2, ..integers(6) })], FrameTooSmall),
-        (&[Instruction::with_immediate(StackPushImmediate, 0, 0, -8)], NegativeAmount),
-        (&[entry(1)], BadTable),
-        (&[table(2), entry(0)], BadTable),
-        (&[table(-1)], BadTable),
+    let cases: &[(&[Instruction], &str)] = &[
+        (&[Instruction { opcode: Opcode::ALL.len() as u16, ..leave() }], "no such opcode"),
+        (&[Instruction { b: 1, ..copy(1, 2) }], "does not use"),
+        (&[Instruction::with_immediate(AddF64, F0, F0, 1)], "does not use"),
+        (&[copy(FRAME, 1)], "read-only"),
+        (&[copy(INCOMING, 1)], "read-only"),
+        (&[Instruction::binary(FreeAllocated, 0, FRAME, 0)], "read-only"),
+        (&[Instruction::jump(2)], "outside the function"),
+        (&[Instruction::with_immediate(JumpRelativeImmediate, 0, 0, -1)], "outside the function"),
+        (&[table(1), entry(1)], "a branch goes to it"),
+        (&[call(Symbol(0), 0)], "never declared"),
+        (&[call(Symbol(2), 0)], "never declared"),
+        (&[load(Address::of(Symbol(2), 0))], "never declared"),
+        (&[load(Address { shift: 4, ..Address::default() })], "shifted"),
+        (&[Instruction { extra: 1, ..Instruction::unary(StoreU8, 1, 1) }], "stores both"),
+        (&[calling(integers(7))], "calling convention"),
+        (&[calling(Signature { floats: 9, ..integers(0) })], "calling convention"),
+        (&[Instruction::returning(2, 1)], "calling convention"),
+        (&[calling(Signature { stack_words: 2, ..integers(6) })], "fit in the frame"),
+        (&[Instruction::with_immediate(StackPushImmediate, 0, 0, -8)], "negative"),
+        (&[entry(1)], "as many entries"),
+        (&[table(2), entry(0)], "as many entries"),
+        (&[table(-1)], "as many entries"),
     ];
     for &(code, expected) in cases {
         let code = [code, &[leave()]].concat();
         match refusal(Function { code: &code, frame_size: 8, lines: &[] }) {
-            Error::InvalidCode { violation, .. } => assert_eq!(violation, expected, "{}", code[0]),
+            Error::InvalidCode { reason, .. } => assert!(reason.contains(expected), "{reason}"),
             other => panic!("{other}"),
         }
     }
@@ -62,7 +62,7 @@ fn a_refusal_says_where_and_why() {
     let valid = Function { code: &closed, ..Function::default() };
     assert_eq!(
         message(Function { code: &open, ..valid }),
-        "in `f`, instruction 1 (`add x1, x2, -3`): execution can run past the end of the function"
+        "in `f`, instruction 1 (`add`): execution can run past the end of the function"
     );
     assert_eq!(message(Function::default()), "`f` is invalid: it has no instructions");
     assert!(message(Function { frame_size: u32::MAX, ..valid }).ends_with("larger than 1 GiB"));
@@ -92,7 +92,8 @@ fn bad_data_and_second_definitions_are_refused() {
 
 #[test]
 fn loaded_code_is_verified_again() {
-    const FIRST_OPCODE: usize = 32;
+    /// After the header and the function's name.
+    const FIRST_OPCODE: usize = 20;
     let mut program = Program::new();
     let symbol = function(&mut program, "f", 0, &[leave()]);
     let bytes = program.to_bytes().leak();
@@ -102,7 +103,7 @@ fn loaded_code_is_verified_again() {
         let result = unsafe { machine.call(symbol, &[]) };
         assert!(matches!(
             result,
-            Err(Error::InvalidCode { violation: Violation::UnknownOpcode, .. })
+            Err(Error::InvalidCode { reason: "there is no such opcode", .. })
         ));
     }
 }
