@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
+const ENGINE: &str = if cfg!(target_arch = "x86_64") { "jit" } else { "interpreter" };
+
 pub static OPTIONS: OnceLock<Options> = OnceLock::new();
 
 pub fn options() -> &'static Options {
@@ -105,8 +107,8 @@ pub struct Options {
     #[arg(long, global = true)]
     pub unchecked: bool,
     /// What runs Mizu code: the compiler, compile-time code and the program
-    #[arg(long, global = true, value_enum, default_value_t)]
-    pub engine: Engine,
+    #[arg(long, global = true, value_parser = ["jit", "interpreter"], default_value = ENGINE)]
+    pub engine: String,
     /// Print the time and memory that each pass took
     #[arg(long, global = true)]
     pub timings: bool,
@@ -143,14 +145,6 @@ pub struct Options {
     /// Read the library from the sources in this folder, not from the image
     #[arg(long, global = true, hide = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Engine {
-    #[cfg_attr(target_arch = "x86_64", default)]
-    Jit,
-    #[cfg_attr(not(target_arch = "x86_64"), default)]
-    Interpreter,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -1,10 +1,8 @@
 //! The modules under `bootstrap/`, which are spelled from the binary's own tables.
 
-use std::path::Path;
+use mizu::{Opcode, Shape, register};
 
-use mizu::{Instruction, Line, Opcode, Relocation, Shape, register};
-
-use crate::host::{self, Declare};
+use crate::host;
 
 type Generator = fn() -> String;
 
@@ -15,35 +13,19 @@ pub const MODULES: [(&str, Generator); 3] = [
     ("bootstrap/syntax.doir", doir_syntax::module_text),
 ];
 
-/// The text of the generated module with this library name, if there is one.
-pub fn module_text(name: &Path) -> Option<String> {
-    MODULES.iter().find(|(known, _)| name == *known).map(|(_, text)| text())
-}
-
 fn mizu_text() -> String {
-    let opcodes = || Opcode::ALL.iter();
-    let shapes = || Shape::ALL.iter();
-    let opcode_count = Opcode::ALL.len();
+    let opcodes = Vec::from_iter(Opcode::ALL.iter().map(|opcode| opcode.name()));
+    let shapes = Vec::from_iter(Shape::ALL.iter().map(|shape| shape.name()));
+    let shape_of_each = Vec::from_iter(Opcode::ALL.iter().map(|opcode| opcode.shape().name()));
+    let (count, shape_of_each) = (opcodes.len(), shape_of_each.join(", Shape."));
+    let registers = register::CONSTANTS.iter().map(|(name, n)| format!("export {name} := {n}\n"));
     let parts = [
-        Instruction::declaration(),
-        Line::declaration(),
-        Relocation::declaration(),
-        "/// What an instruction does.\nexport Opcode := enum(u16) {\n".into(),
-        lines(opcodes().map(|opcode| [opcode.name(), ","])),
-        "}\n/// Which fields an instruction uses.\nexport Shape := enum(u8) {\n".into(),
-        lines(shapes().map(|shape| [shape.name(), ","])),
-        format!("}}\n/// By `Opcode`.\nexport opcode_names : [{opcode_count}]str = [\n"),
-        lines(opcodes().map(|opcode| ["\"", opcode.name(), "\","])),
-        format!("]\n/// By `Opcode`.\nexport opcode_shapes : [{opcode_count}]Shape = [\n"),
-        lines(opcodes().map(|opcode| ["Shape.", opcode.shape().name(), ","])),
-        "]\n/// The special registers and the ranges.\nexport register : namespace = {\n".into(),
-        register::CONSTANTS.iter().map(|(name, n)| format!("    export {name} := {n}\n")).collect(),
-        "}\n".into(),
+        host::respell(host::MIZU_RECORDS),
+        format!("export Opcode := enum(u16) {{ {} }}", opcodes.join(", ")),
+        format!("export Shape := enum(u8) {{ {} }}", shapes.join(", ")),
+        format!("export opcode_names : [{count}]str = [\"{}\"]", opcodes.join("\", \"")),
+        format!("export opcode_shapes : [{count}]Shape = [Shape.{shape_of_each}]"),
+        format!("export register : namespace = {{\n{}}}\n", String::from_iter(registers)),
     ];
-    parts.concat()
-}
-
-/// Indents each line, which is given in pieces.
-fn lines<const PIECES: usize>(lines: impl Iterator<Item = [&'static str; PIECES]>) -> String {
-    lines.flat_map(|pieces| ["    "].into_iter().chain(pieces).chain(["\n"])).collect()
+    parts.join("\n")
 }

@@ -10,6 +10,8 @@ use std::io;
 
 use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
 
+use crate::cli::options;
+
 const ARENA_SIZE: usize = 1 << 38;
 const CHUNK_SIZE: usize = 1 << 16;
 /// Small runs of the compiler stay below this, and would be slowed by zeroing a huge page.
@@ -33,8 +35,8 @@ const CLASS_COUNT: usize = class_of(LARGEST_ALLOCATION + TRAILER_SIZE) + 1;
 pub enum Error {
     #[error("out of memory: cannot allocate {0} bytes")]
     Exhausted(usize),
-    #[error("compile-time code used more than {} MiB of memory", .0 >> 20)]
-    OverLimit(usize),
+    #[error("compile-time code used more than {} MiB of memory", options().comptime_memory)]
+    OverLimit,
     #[error("cannot align memory to {0} bytes")]
     BadAlignment(usize),
     #[error("cannot free memory that has already been freed")]
@@ -67,13 +69,6 @@ struct Class {
     quarantine: VecDeque<usize>,
 }
 
-/// The limit on compile-time code.
-#[derive(Clone, Copy)]
-struct Budget {
-    allowance: usize,
-    ceiling: usize,
-}
-
 pub struct Heap {
     arena: MmapRaw,
     /// Where the first chunk starts. Chunks are aligned to their size.
@@ -81,26 +76,24 @@ pub struct Heap {
     chunks: Vec<Chunk>,
     classes: Vec<Class>,
     live_bytes: usize,
-    /// Set while compile-time code runs, which also delays the reuse of what it frees.
-    budget: Option<Budget>,
+    /// The most live bytes, while compile-time code runs. It also delays the reuse of slots.
+    ceiling: Option<usize>,
 }
 
 impl Heap {
     pub fn new() -> io::Result<Heap> {
-        let mut options = MmapOptions::new();
-        let arena = options.len(ARENA_SIZE + CHUNK_SIZE).no_reserve_swap().map_anon()?;
+        let arena = MmapOptions::new().len(ARENA_SIZE + CHUNK_SIZE).no_reserve_swap().map_anon()?;
         let arena = MmapRaw::from(arena);
         // Only a hint: not every kernel has huge pages.
         _ = arena.advise_range(Advice::HugePage, HUGE_PAGES_FROM, ARENA_SIZE - HUGE_PAGES_FROM);
         let base = (arena.as_ptr() as usize).next_multiple_of(CHUNK_SIZE);
         let classes = (0..CLASS_COUNT).map(|_| Class::default()).collect();
-        Ok(Heap { arena, base, chunks: Vec::new(), classes, live_bytes: 0, budget: None })
+        Ok(Heap { arena, base, chunks: Vec::new(), classes, live_bytes: 0, ceiling: None })
     }
 
     /// Starts compile-time code, which may use `allowance` bytes more than are in use, or ends it.
     pub fn set_allowance(&mut self, allowance: Option<usize>) {
-        let ceiling = |allowance| self.live_bytes.saturating_add(allowance);
-        self.budget = allowance.map(|allowance| Budget { allowance, ceiling: ceiling(allowance) });
+        self.ceiling = allowance.map(|allowance| self.live_bytes.saturating_add(allowance));
     }
 
     /// Gives `size` zeroed bytes.
@@ -125,7 +118,8 @@ impl Heap {
     }
 
     /// Changes the size of an allocation without moving it, if its slot allows. Growth is zeroed.
-    pub fn resize(&mut self, slot: Slot, size: usize) -> Result<bool, Error> {
+    pub fn resize(&mut self, start: *mut u8, size: usize) -> Result<bool, Error> {
+        let Some(slot) = self.find(start).filter(|it| it.start == start) else { return Ok(false) };
         let old_size = slot.size.ok_or(Error::AlreadyFreed)?;
         if size > LARGEST_ALLOCATION || class_of(size + TRAILER_SIZE) != slot.class {
             return Ok(false);
@@ -138,7 +132,8 @@ impl Heap {
     }
 
     #[inline]
-    pub fn release(&mut self, slot: Slot) -> Result<(), Error> {
+    pub fn release(&mut self, start: *mut u8) -> Result<(), Error> {
+        let slot = self.find(start).filter(|it| it.start == start).ok_or(Error::NotAllocated)?;
         self.live_bytes = self.live_bytes.saturating_sub(slot.size.ok_or(Error::AlreadyFreed)?);
         self.record(Slot { size: None, ..slot });
         let (offset, slot_size) = (slot.start as usize - self.base, slot_size(slot.class));
@@ -151,7 +146,7 @@ impl Heap {
             .expect("the slot lies in the arena");
         }
         let class = &mut self.classes[slot.class];
-        if self.budget.is_none() {
+        if self.ceiling.is_none() {
             class.free.push(offset);
             return Ok(());
         }
@@ -186,14 +181,14 @@ impl Heap {
     #[inline]
     fn charge(&mut self, old_size: usize, size: usize) -> Result<(), Error> {
         let live_bytes = self.live_bytes.saturating_sub(old_size).saturating_add(size);
-        match self.budget {
-            Some(budget) if live_bytes > budget.ceiling => Err(Error::OverLimit(budget.allowance)),
-            _ if size > LARGEST_ALLOCATION => Err(Error::Exhausted(size)),
-            _ => {
-                self.live_bytes = live_bytes;
-                Ok(())
-            }
+        if self.ceiling.is_some_and(|ceiling| live_bytes > ceiling) {
+            return Err(Error::OverLimit);
         }
+        if size > LARGEST_ALLOCATION {
+            return Err(Error::Exhausted(size));
+        }
+        self.live_bytes = live_bytes;
+        Ok(())
     }
 
     #[inline]
@@ -210,22 +205,18 @@ impl Heap {
         if let Some(offset) = self.classes.get_mut(class)?.free.pop() {
             return Some((offset, slot_size >= RETURNED_SIZE));
         }
-        if self.classes[class].untouched.len() < slot_size {
-            self.add_run(class)?;
-        }
         let untouched = &mut self.classes[class].untouched;
+        if untouched.len() < slot_size {
+            let first = self.chunks.len();
+            let end = first + slot_size.div_ceil(CHUNK_SIZE);
+            if end * CHUNK_SIZE > ARENA_SIZE {
+                return None;
+            }
+            self.chunks.resize(end, Chunk { class: class as u32, first: first as u32 });
+            *untouched = first * CHUNK_SIZE..end * CHUNK_SIZE;
+        }
         untouched.start += slot_size;
         Some((untouched.start - slot_size, true))
-    }
-
-    #[cold]
-    fn add_run(&mut self, class: usize) -> Option<()> {
-        let first = self.chunks.len();
-        let end = first + slot_size(class).div_ceil(CHUNK_SIZE);
-        (end * CHUNK_SIZE <= ARENA_SIZE).then(|| {
-            self.chunks.resize(end, Chunk { class: class as u32, first: first as u32 });
-            self.classes[class].untouched = first * CHUNK_SIZE..end * CHUNK_SIZE;
-        })
     }
 }
 

@@ -4,7 +4,6 @@
 
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
@@ -12,9 +11,8 @@ use doir_ecs::{SNAPSHOT_ALIGNMENT, Store};
 use memmap2::Mmap;
 use mizu::{Program, Symbol};
 
-use crate::loader::cannot;
 use crate::session::ProgramStore;
-use crate::{Failure, generated};
+use crate::{Failure, Outcome, generated, output, status};
 
 const MAGIC: [u8; 8] = *b"DOIRIMAG";
 const VERSION: u32 = 1;
@@ -30,64 +28,54 @@ struct Header {
     /// See [`interface_hash`].
     interface: u64,
     program_length: u32,
-    library: u32,
-}
-
-/// What an image's snapshot can be used for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Library {
-    /// The seed's snapshot only gives meaning to the positions in the program's line tables.
-    Absent,
-    /// It holds the library, parsed and analysed, and a compilation can append to it.
-    Analysed,
+    has_library: u32,
 }
 
 pub struct Image {
     pub program: Program,
     pub entry: Symbol,
     pub snapshot: ProgramStore,
-    pub library: Library,
-}
-
-/// Where the image that belongs to this executable lies.
-pub fn installed_path() -> Result<PathBuf, Failure> {
-    let executable = std::env::current_exe()
-        .map_err(|error| Failure::Setup(format!("cannot find the running executable: {error}")))?;
-    Ok(executable.ancestors().nth(2).unwrap_or(Path::new("/")).join(INSTALLED_PATH))
+    /// Whether the snapshot holds the library, analysed, so that a compilation can append to it.
+    /// The seed's only gives meaning to the positions in the program's line tables.
+    pub has_library: bool,
 }
 
 /// Writes an image, given its serialised program.
 pub fn write(
-    mut output: &mut dyn Write,
+    path: &Path,
     program: &[u8],
     entry: Symbol,
     store: &Store,
-    library: Library,
-) -> io::Result<()> {
+    has_library: bool,
+) -> Outcome {
     let header = Header {
         magic: MAGIC,
         version: VERSION,
         entry,
         interface: interface_hash(),
-        program_length: program.len().try_into().map_err(io::Error::other)?,
-        library: library as u32,
+        program_length: program.len().try_into().expect("a program is smaller than 4 GiB"),
+        has_library: has_library.into(),
     };
-    let end = size_of::<Header>() + program.len();
-    output.write_all(bytemuck::bytes_of(&header))?;
-    output.write_all(program)?;
-    output.write_all(&vec![0; end.next_multiple_of(SNAPSHOT_ALIGNMENT) - end])?;
-    store.write_snapshot(&mut output)
+    let mut bytes = [bytemuck::bytes_of(&header), program].concat();
+    bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
+    store.write_snapshot(&mut bytes).expect("writing to memory cannot fail");
+    output::write(path, &bytes, false, None)
 }
 
-/// Maps the image at `path`, for the rest of the process.
-pub fn open(path: &Path) -> Result<Image, Failure> {
-    let unreadable = |error| Failure::Image(cannot("read the compiler image", path, &error));
-    let file = File::open(path).map_err(unreadable)?;
+/// Maps the image at `path`, or else this executable's own, for the rest of the process.
+pub fn open(path: Option<PathBuf>) -> Outcome<Image> {
+    let lost = |error| format!("cannot find the running executable: {error}");
+    let beside = |it: PathBuf| it.ancestors().nth(2).unwrap_or("/".as_ref()).join(INSTALLED_PATH);
+    let path = path.map_or_else(|| std::env::current_exe().map(beside), Ok);
+    let path = path.map_err(|error| Failure::new(status::INTERNAL, lost(error)))?;
+    let help = Some("build it with `make stage2`, or install doir again");
+    let fail = |text| Failure { status: status::INTERNAL, text, help };
+    let unreadable = |error| fail(Failure::cannot("read the compiler image", &path, error).text);
+    let file = File::open(&path).map_err(unreadable)?;
     // SAFETY: images are replaced by renaming, and never changed in place.
     let bytes = Box::leak(Box::new(unsafe { Mmap::map(&file) }.map_err(unreadable)?));
-    decode(&file, bytes).map_err(|reason| {
-        Failure::Image(format!("cannot use the compiler image `{}`: {reason}", path.display()))
-    })
+    let unusable = |why| fail(format!("cannot use the compiler image `{}`: {why}", path.display()));
+    decode(&file, bytes).map_err(unusable)
 }
 
 fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn std::error::Error>> {
@@ -102,12 +90,11 @@ fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn std::error
     }
     let program = rest.get(..header.program_length as usize).ok_or(CUT_SHORT)?;
     let offset = (size_of::<Header>() + program.len()).next_multiple_of(SNAPSHOT_ALIGNMENT);
-    let is_analysed = header.library == Library::Analysed as u32;
     Ok(Image {
         program: Program::from_bytes(program)?,
         entry: header.entry,
         snapshot: ProgramStore::new(Store::open_snapshot(file, offset as u64)?)?,
-        library: if is_analysed { Library::Analysed } else { Library::Absent },
+        has_library: header.has_library != 0,
     })
 }
 

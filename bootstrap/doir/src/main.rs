@@ -19,7 +19,7 @@ mod session;
 
 use clap::Parser;
 
-use crate::diagnostics::{Printer, Severity};
+use crate::diagnostics::{Diagnostic, Severity};
 
 /// The compiler recurses as deeply as programs nest. Runaway recursion must touch all of this
 /// before it is caught, which takes a fraction of a second.
@@ -39,42 +39,44 @@ mod status {
 }
 
 /// A reason to stop that is about no place in a source file.
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error("{0}")]
-    Input(String),
-    #[error("{0}")]
-    Usage(String),
-    #[error("{0}")]
-    Image(String),
-    #[error("{0}")]
-    Setup(String),
-    #[error("`{}` is left alone: a bug in the formatter would change its meaning", .0.display())]
-    Format(std::path::PathBuf),
-    #[error("cannot set up the store: {0}")]
-    Store(#[from] doir_ecs::Error),
-    #[error(transparent)]
-    Machine(#[from] mizu::Error),
+struct Failure {
+    status: i32,
+    text: String,
+    help: Option<&'static str>,
 }
 
+type Outcome<T = ()> = Result<T, Failure>;
+
 impl Failure {
-    fn status(&self) -> i32 {
-        use mizu::Error::{MissingForeign, MissingLibrary};
-        match self {
-            Failure::Input(_) => status::INPUT,
-            Failure::Machine(MissingForeign { .. } | MissingLibrary { .. }) => status::INPUT,
-            Failure::Usage(_) => status::USAGE,
-            _ => status::INTERNAL,
-        }
+    fn new(status: i32, text: String) -> Failure {
+        Failure { status, text, help: None }
     }
 
-    fn print(&self) {
-        let mut printer = Printer::default();
-        printer.heading(Severity::Error, &self.to_string(), None);
-        if let Failure::Image(_) = self {
-            printer.help("build it with `make stage2`, or install doir again");
-        }
-        printer.finish();
+    /// Says that something could not be done to a file of the user's, and why.
+    fn cannot(verb: &str, path: &std::path::Path, error: impl ToString) -> Failure {
+        let reason = error.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default().to_lowercase();
+        Failure::new(status::INPUT, format!("cannot {verb} `{}`: {reason}", path.display()))
+    }
+
+    fn print(self) -> i32 {
+        let (severity, help) = (Some(Severity::Error), Vec::from_iter(self.help.map(Into::into)));
+        Diagnostic { severity, text: self.text, help, ..Diagnostic::default() }.print();
+        self.status
+    }
+
+    fn exit(self) -> ! {
+        // SAFETY: this function does not return.
+        unsafe { session::conclude() };
+        std::process::exit(self.print())
+    }
+}
+
+impl From<mizu::Error> for Failure {
+    fn from(error: mizu::Error) -> Failure {
+        use mizu::Error::{MissingForeign, MissingLibrary};
+        let is_users = matches!(error, MissingForeign { .. } | MissingLibrary { .. });
+        Failure::new(if is_users { status::INPUT } else { status::INTERNAL }, error.to_string())
     }
 }
 
@@ -83,12 +85,9 @@ fn main() {
     prepare_process();
     // The process ends on the machine's thread: nothing is worth dropping or joining first.
     let Err(error) = mizu::supervise::<std::convert::Infallible>(STACK_SIZE, fault::caught, || {
-        match commands::execute(command_line) {
-            Ok(code) => session::exit(code),
-            Err(failure) => session::fail(failure),
-        }
+        session::exit(commands::execute(command_line).unwrap_or_else(|failure| failure.exit()))
     });
-    session::fail(error.into())
+    Failure::from(error).exit()
 }
 
 fn prepare_process() {

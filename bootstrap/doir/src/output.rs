@@ -1,55 +1,36 @@
 //! Writes an output file whole or not at all.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-/// The path that stands for standard output.
-pub const STANDARD_OUTPUT: &str = "-";
+use crate::{Failure, Outcome};
 
-/// Puts what `fill` writes at `path`. A file that was there stays as it was unless all goes well,
-/// and whoever is running or mapping it is not disturbed.
-pub fn write(
-    path: &Path,
-    is_executable: bool,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    replace(path, if is_executable { 0o777 } else { 0o666 }, None, fill)
-}
+/// The path that stands for standard input or output.
+pub const STANDARD_STREAM: &str = "-";
 
-/// Replaces the contents of `path` as [`write`] does, and keeps its permissions.
-pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let kept = fs::metadata(path).ok().filter(|it| it.is_file() && path != STANDARD_OUTPUT);
-    replace(path, 0o600, kept.map(|it| it.permissions()), |output| output.write_all(bytes))
-}
-
-fn replace(
-    path: &Path,
-    mode: u32,
-    kept: Option<Permissions>,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let send = |output: &mut dyn Write| {
-        let mut output = BufWriter::new(output);
-        fill(&mut output)?;
-        output.flush()
+/// Puts `bytes` at `path`, with the permissions to `keep`, if any. A file that was there stays as
+/// it was unless all goes well, and whoever is running or mapping it is not disturbed.
+pub fn write(path: &Path, bytes: &[u8], executable: bool, keep: Option<Permissions>) -> Outcome {
+    let mode = keep.as_ref().map_or(if executable { 0o777 } else { 0o666 }, Permissions::mode);
+    let replace = || {
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (permissions, folder) = (Permissions::from_mode(mode), path.parent().unwrap_or(&path));
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        file.as_file_mut().write_all(bytes)?;
+        keep.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
+        file.persist(&path).map(drop).map_err(io::Error::from)
     };
-    if path == STANDARD_OUTPUT {
-        return send(&mut io::stdout());
-    }
-    // A device or a pipe must be written to, not replaced.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return send(&mut File::options().write(true).open(path)?);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions = Permissions::from_mode(mode);
-    let folder = path.parent().unwrap_or(&path);
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    send(file.as_file_mut())?;
-    kept.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
-    file.persist(&path)?;
-    Ok(())
+    let written = if path == STANDARD_STREAM {
+        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+    } else if path.exists() && !path.is_file() {
+        // A device or a pipe must be written to, not replaced.
+        fs::write(path, bytes)
+    } else {
+        replace()
+    };
+    written.map_err(|error| Failure::cannot("write", path, error))
 }
 
 /// Whether both paths lead to one regular file.

@@ -4,16 +4,16 @@
 //! serve any thread that a program starts; the [`Session`] belongs to the compiler's thread.
 
 use std::cell::{Cell, RefCell, RefMut};
+use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 
 use doir_ecs::{Index, Sparse, Store};
-use doir_syntax::{Layer, Syntax, Tree};
+use doir_syntax::{Layer, Source, Syntax, Tree};
 use mizu::{Machine, Program, Symbol};
 
 use crate::diagnostics::Diagnostics;
 use crate::heap::Heap;
 use crate::host::Inlined;
-use crate::loader::Loader;
 use crate::{Failure, fault, status};
 
 /// How many entities the program store has room for.
@@ -27,13 +27,6 @@ pub enum Phase {
     Program,
 }
 
-/// A compile-time evaluation that has not finished.
-#[derive(Clone, Copy)]
-pub struct Evaluation {
-    pub function: Symbol,
-    pub at: Syntax,
-}
-
 /// A store that holds a program, with the components that the binary reads.
 pub struct ProgramStore {
     pub store: Store,
@@ -43,11 +36,14 @@ pub struct ProgramStore {
     pub modules: Index,
 }
 
-impl ProgramStore {
-    pub fn empty() -> Result<ProgramStore, doir_ecs::Error> {
-        ProgramStore::new(Store::new(PROGRAM_CAPACITY))
+impl Default for ProgramStore {
+    fn default() -> ProgramStore {
+        let fail = |why| Failure::new(status::INTERNAL, format!("cannot set up the store: {why}"));
+        ProgramStore::new(Store::new(PROGRAM_CAPACITY)).unwrap_or_else(|error| fail(error).exit())
     }
+}
 
+impl ProgramStore {
     pub fn new(mut store: Store) -> Result<ProgramStore, doir_ecs::Error> {
         store.when_full(fault::store_is_full);
         let (layer, inlined) = (Layer::register(&mut store)?, store.sparse("inlined")?);
@@ -59,15 +55,20 @@ impl ProgramStore {
     }
 }
 
+#[derive(Default)]
 pub struct Session {
     pub program: ProgramStore,
-    pub loader: Loader,
+    /// The canonical folder that holds the library's sources, when they are to be read.
+    pub root: Option<PathBuf>,
+    /// The sources that were given as text, and so lie in no folder.
+    pub texts: Vec<Source>,
+    pub dependencies: Vec<PathBuf>,
     pub diagnostics: Diagnostics,
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
     pub program_to_run: Option<(Program, Symbol)>,
-    /// Outermost first.
-    pub evaluations: Vec<Evaluation>,
+    /// The function and place of each unfinished compile-time evaluation, outermost first.
+    pub evaluations: Vec<(Symbol, Syntax)>,
     /// The running machine's symbols up to this one are the compiler's own.
     pub last_compiler_symbol: Symbol,
     /// The store that the compiler's own line tables refer to, unless that is the program store.
@@ -75,24 +76,6 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(program: ProgramStore) -> Session {
-        Session {
-            program,
-            loader: Loader::default(),
-            diagnostics: Diagnostics::default(),
-            scratch_stores: Vec::new(),
-            mizu_programs: Vec::new(),
-            program_to_run: None,
-            evaluations: Vec::new(),
-            last_compiler_symbol: Symbol(0),
-            compiler_store: None,
-        }
-    }
-
-    pub fn print_diagnostics(&mut self) {
-        self.diagnostics.flush(self.program.tree());
-    }
-
     /// Makes this the session of the current thread, for the rest of the process.
     pub fn install(self) {
         SESSION.set(Some(Box::leak(Box::new(RefCell::new(self)))));
@@ -102,13 +85,15 @@ impl Session {
 thread_local! {
     static SESSION: Cell<Option<&'static RefCell<Session>>> = const { Cell::new(None) };
     /// A thread without a session was started by a program.
-    static PHASE: Cell<Phase> = const { Cell::new(Phase::Program) };
+    pub static PHASE: Cell<Phase> = const { Cell::new(Phase::Program) };
 }
 
 static MACHINE: RwLock<Option<&'static Machine>> = RwLock::new(None);
 static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
     Ok(heap) => Mutex::new(heap),
-    Err(error) => fail(Failure::Setup(format!("cannot reserve address space: {error}"))),
+    Err(error) => {
+        Failure::new(status::INTERNAL, format!("cannot reserve address space: {error}")).exit()
+    }
 });
 
 /// The session. It must be given back before any DOIR code runs.
@@ -117,23 +102,15 @@ pub fn borrow() -> RefMut<'static, Session> {
     SESSION.get().expect("only the compiler's thread may call the compiler").borrow_mut()
 }
 
-/// The session of this thread, even if it is borrowed.
+/// Prints the queued diagnostics, and gives this thread's session even if it is borrowed.
 ///
 /// # Safety
 /// Control must never go back to the borrower.
-pub unsafe fn seize() -> Option<&'static mut Session> {
+pub unsafe fn conclude() -> Option<&'static Session> {
     // SAFETY: any other reference is never used again.
-    SESSION.get().map(|session| unsafe { &mut *session.as_ptr() })
-}
-
-#[inline]
-pub fn phase() -> Phase {
-    PHASE.get()
-}
-
-/// Changes the phase, and gives the one before.
-pub fn set_phase(phase: Phase) -> Phase {
-    PHASE.replace(phase)
+    let session = unsafe { &mut *SESSION.get()?.as_ptr() };
+    session.diagnostics.flush();
+    Some(session)
 }
 
 #[inline]
@@ -158,24 +135,9 @@ pub fn set_machine(machine: Machine) -> &'static Machine {
 }
 
 /// Prints the queued diagnostics and ends the process. Any error among them makes it a failure.
-pub fn exit(mut code: i32) -> ! {
+pub fn exit(code: i32) -> ! {
     crate::host::flush_output();
     // SAFETY: this function does not return.
-    if let Some(session) = unsafe { seize() } {
-        session.print_diagnostics();
-        if code == status::SUCCESS && session.diagnostics.error_count() > 0 {
-            code = status::INPUT;
-        }
-    }
-    std::process::exit(code)
-}
-
-/// Ends the process because of `failure`.
-pub fn fail(failure: Failure) -> ! {
-    // SAFETY: this function does not return.
-    if let Some(session) = unsafe { seize() } {
-        session.print_diagnostics();
-    }
-    failure.print();
-    std::process::exit(failure.status())
+    let has_errors = unsafe { conclude() }.is_some_and(|it| it.diagnostics.error_count > 0);
+    std::process::exit(if code == status::SUCCESS && has_errors { status::INPUT } else { code })
 }

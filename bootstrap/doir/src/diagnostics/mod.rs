@@ -4,82 +4,44 @@ mod render;
 
 use std::collections::HashSet;
 
-use doir_syntax::{Span, Tree};
+use doir_syntax::Span;
 
 pub use crate::host::Severity;
-pub use render::{Excerpt, Printer};
-
-/// One error or warning. A span with no source means that it is about no place.
-struct Report {
-    severity: Severity,
-    at: Span,
-    text: String,
-    notes: Vec<(Span, String)>,
-    help: Vec<String>,
-}
+use crate::session::Session;
+pub use render::{Diagnostic, Excerpt, Note};
 
 #[derive(Default)]
 pub struct Diagnostics {
-    reports: Vec<Report>,
+    queue: Vec<Diagnostic>,
     seen: HashSet<(Severity, [u32; 3], String)>,
     /// Whether the last report was a repeat, so that its notes are dropped with it.
     is_repeat: bool,
-    error_count: u32,
+    /// Repeats are counted too.
+    pub error_count: u32,
+}
+
+impl Session {
+    /// Queues a report, unless it repeats an earlier one exactly. `at` need not have a source.
+    pub fn report(&mut self, severity: Severity, at: Span, text: String) {
+        let Diagnostics { queue, seen, is_repeat, error_count } = &mut self.diagnostics;
+        *error_count += u32::from(severity == Severity::Error);
+        *is_repeat = !seen.insert((severity, [at.source.0, at.start, at.end], text.clone()));
+        if !*is_repeat {
+            let (severity, at) = (Some(severity), Excerpt::of(self.program.tree(), at));
+            queue.push(Diagnostic { severity, text, at, ..Diagnostic::default() });
+        }
+    }
 }
 
 impl Diagnostics {
-    /// Queues a report, unless it repeats an earlier one exactly.
-    pub fn report(&mut self, severity: Severity, at: Span, text: String) {
-        self.error_count += u32::from(severity == Severity::Error);
-        let place = [at.source.0, at.start, at.end];
-        self.is_repeat = !self.seen.insert((severity, place, text.clone()));
-        if !self.is_repeat {
-            self.reports.push(Report { severity, at, text, notes: Vec::new(), help: Vec::new() });
-        }
-    }
-
-    /// Queues an error that is about no place.
-    pub fn error(&mut self, text: String) {
-        self.report(Severity::Error, Span::default(), text);
-    }
-
-    /// Adds a note to the last report.
-    pub fn add_note(&mut self, at: Span, text: String) {
-        if let Some(report) = self.last() {
-            report.notes.push((at, text));
-        }
-    }
-
-    /// Adds advice to the last report.
-    pub fn add_help(&mut self, text: String) {
-        if let Some(report) = self.last() {
-            report.help.push(text);
-        }
-    }
-
-    /// How many errors there have been, repeats included.
-    pub fn error_count(&self) -> u32 {
-        self.error_count
+    /// Adds notes or advice to the last report.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Diagnostic)) {
+        self.queue.last_mut().filter(|_| !self.is_repeat).map(change);
     }
 
     /// Prints the queue, sorted by file and position, and empties it.
-    pub fn flush(&mut self, tree: Tree) {
-        self.reports.sort_by_cached_key(|report| {
-            let position = tree.position(report.at);
-            (report.at.source.is_null(), tree.text(position.file), position.line, position.column)
-        });
-        for report in self.reports.drain(..) {
-            let mut printer = Printer::default();
-            printer.heading(report.severity, &report.text, Excerpt::of(tree, report.at));
-            for (at, text) in &report.notes {
-                printer.note(text, Excerpt::of(tree, *at));
-            }
-            report.help.iter().for_each(|text| printer.help(text));
-            printer.finish();
-        }
-    }
-
-    fn last(&mut self) -> Option<&mut Report> {
-        self.reports.last_mut().filter(|_| !self.is_repeat)
+    pub fn flush(&mut self) {
+        self.queue.sort_by_cached_key(|it| (it.at.is_none(), it.at.as_ref().map(Excerpt::start)));
+        self.queue.drain(..).for_each(Diagnostic::print);
     }
 }

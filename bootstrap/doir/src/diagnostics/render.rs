@@ -3,11 +3,9 @@
 //! Ariadne is shown only the line that it is to draw, already cleaned and with its span clamped.
 //! So its ideas of line ends and offsets never differ from ours, and no span can upset it.
 
-use std::ffi::OsStr;
-use std::fs;
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 
 use ariadne::{Color, Config, Fmt, Label, Report, ReportKind, Source};
 use doir_syntax::{Position, SourceFile, Span, Tree};
@@ -15,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::Severity;
 use crate::cli::{MessageFormat, OPTIONS};
-use crate::loader::read_limited;
+use crate::loader::{as_path, read_limited};
 use crate::progress;
 
 /// A longer line is not drawn: it was written by a program, and would bury the message.
@@ -56,6 +54,10 @@ impl Excerpt {
         Some(Excerpt { file, line, column, end, length, text })
     }
 
+    pub fn start(&self) -> (String, u32, u32) {
+        (self.file.clone(), self.line, self.column)
+    }
+
     /// Its `file:line:column`.
     pub fn place(&self) -> String {
         format!("{}:{}:{}", self.file, self.line, self.column)
@@ -74,13 +76,12 @@ impl Excerpt {
 /// The line that a `<file:line:column>` names, if that file can be read.
 fn stated_line(tree: Tree, place: &SourceFile) -> Option<String> {
     let host = tree.source(place.host);
-    let path = OsStr::from_bytes(tree.text(place.path));
+    let path = as_path(tree.text(place.path));
     let text = if place.path == host.path {
         tree.bytes(host.text).to_vec()
     } else {
         // Opening a pipe or a terminal could wait for ever.
-        fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        read_limited(fs::File::open(path).ok()?).ok()?
+        read_limited(path.is_file().then(|| File::open(path))?.ok()?).ok()?
     };
     let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
     let mut lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
@@ -97,7 +98,56 @@ fn printable(line: &[u8]) -> String {
     String::from_utf8_lossy(line).replace(is_unsafe, " ")
 }
 
-/// A message and its place, whose fields are null if it has none.
+/// A message and its place.
+pub type Note = (String, Option<Excerpt>);
+
+#[derive(Default)]
+pub struct Diagnostic {
+    /// A running program's fault has none, and is plain text in any format.
+    pub severity: Option<Severity>,
+    pub text: String,
+    pub at: Option<Excerpt>,
+    /// Notes whose text names their place, which is therefore not drawn.
+    pub frames: Vec<Note>,
+    pub notes: Vec<Note>,
+    pub help: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn print(self) {
+        let is_json = OPTIONS.get().is_some_and(|it| it.message_format == MessageFormat::Json);
+        let text = match self.severity {
+            None => self.drawn(format!("{}\n", self.text)),
+            Some(Severity::Error) if is_json => self.as_json("error"),
+            Some(Severity::Warning) if is_json => self.as_json("warning"),
+            Some(Severity::Error) => self.drawn(part("error", Color::Red, &self.text, &self.at)),
+            Some(_) => self.drawn(part("warning", Color::Yellow, &self.text, &self.at)),
+        };
+        // The progress line must not come back, nor a diagnostic start in the middle of a line.
+        progress::end();
+        let start = if std::mem::take(&mut progress::erase().is_taken) { "\n" } else { "" };
+        // There is nowhere left to report a failure to write standard error.
+        _ = io::stderr().write_all([start, &text].concat().as_bytes());
+    }
+
+    fn drawn(&self, mut heading: String) -> String {
+        heading.extend(self.frames.iter().map(|(text, _)| part("note", Color::Cyan, text, &None)));
+        heading.extend(self.notes.iter().map(|(text, at)| part("note", Color::Cyan, text, at)));
+        heading.extend(self.help.iter().map(|text| part("help", Color::Green, text, &None)));
+        heading
+    }
+
+    fn as_json(&self, severity: &str) -> String {
+        let mut json = to_json(&self.text, self.at.as_ref());
+        let notes = self.frames.iter().chain(&self.notes);
+        json["severity"] = severity.into();
+        json["notes"] = notes.map(|(text, at)| to_json(text, at.as_ref())).collect();
+        json["help"] = json!(self.help);
+        format!("{json}\n")
+    }
+}
+
+/// The fields of the place are null if there is none.
 fn to_json(message: &str, at: Option<&Excerpt>) -> Value {
     json!({
         "message": message, "file": at.map(|at| &at.file),
@@ -106,95 +156,29 @@ fn to_json(message: &str, at: Option<&Excerpt>) -> Value {
     })
 }
 
-/// Collects the parts of one diagnostic, so that it is written in one piece.
-pub struct Printer {
-    text: String,
-    has_colour: bool,
-    /// Takes the place of the text, from the heading on, under `--message-format json`.
-    json: Option<Value>,
+fn part(word: &str, colour: Color, text: &str, at: &Option<Excerpt>) -> String {
+    let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let colour = (io::stderr().is_terminal() && !is_unwanted).then_some(colour);
+    let show = |at| draw(at, colour).unwrap_or_else(|| format!("   ──[ {} ]\n", at.place()));
+    format!("{} {text}\n{}", format!("{word}:").fg(colour), String::from_iter(at.iter().map(show)))
 }
 
-impl Default for Printer {
-    fn default() -> Printer {
-        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        let has_colour = io::stderr().is_terminal() && !is_unwanted;
-        Printer { text: String::new(), has_colour, json: None }
-    }
-}
-
-impl Printer {
-    pub fn heading(&mut self, severity: Severity, text: &str, at: Option<Excerpt>) {
-        let (word, colour) = match severity {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-        };
-        if OPTIONS.get().is_none_or(|options| options.message_format == MessageFormat::Human) {
-            return self.part(word, colour, text, at);
-        }
-        let json = self.json.insert(to_json(text, at.as_ref()));
-        (json["severity"], json["notes"], json["help"]) = (word.into(), json!([]), json!([]));
-    }
-
-    pub fn note(&mut self, text: &str, at: Option<Excerpt>) {
-        match self.json.as_mut().and_then(|json| json["notes"].as_array_mut()) {
-            Some(notes) => notes.push(to_json(text, at.as_ref())),
-            None => self.part("note", Color::Cyan, text, at),
-        }
-    }
-
-    /// A note whose text names its place, which is therefore not drawn.
-    pub fn frame(&mut self, text: &str, at: Option<Excerpt>) {
-        self.note(text, at.filter(|_| self.json.is_some()));
-    }
-
-    pub fn help(&mut self, text: &str) {
-        match self.json.as_mut().and_then(|json| json["help"].as_array_mut()) {
-            Some(help) => help.push(text.into()),
-            None => self.part("help", Color::Green, text, None),
-        }
-    }
-
-    /// Adds a line as it is.
-    pub fn line(&mut self, text: &str) {
-        self.text.extend([text, "\n"]);
-    }
-
-    pub fn finish(self) {
-        let text = self.json.map_or(self.text, |json| format!("{json}\n"));
-        // The progress line must not come back, nor a diagnostic start in the middle of a line.
-        progress::end();
-        let start = if std::mem::take(&mut progress::erase().is_taken) { "\n" } else { "" };
-        // There is nowhere left to report a failure to write standard error.
-        _ = io::stderr().write_all([start, &text].concat().as_bytes());
-    }
-
-    fn part(&mut self, word: &str, colour: Color, text: &str, at: Option<Excerpt>) {
-        let word = format!("{word}:").fg(self.has_colour.then_some(colour));
-        self.line(&format!("{word} {text}"));
-        let Some(at) = at else { return };
-        match self.draw(&at, colour) {
-            Some(rows) => rows.iter().for_each(|row| self.line(row.trim_end())),
-            None => self.line(&format!("   ──[ {} ]", at.place())),
-        }
-    }
-
-    fn draw(&self, at: &Excerpt, colour: Color) -> Option<Vec<String>> {
-        let (text, marked) = at.marked_line()?;
-        // Ariadne's own line offset does not reach the margin, so empty lines stand in for it.
-        let skipped = at.line as usize - 1;
-        let source = Source::from("\n".repeat(skipped) + &text);
-        let span = (at.file.as_str(), marked.start + skipped..marked.end + skipped);
-        let mut drawing = Vec::new();
-        Report::build(ReportKind::Error, span.clone())
-            .with_config(Config::new().with_color(self.has_colour))
-            .with_label(Label::new(span).with_color(colour).with_message(""))
-            .finish()
-            .write((at.file.as_str(), source), &mut drawing)
-            .ok()?;
-        // Its heading cannot be worded, and it underlines only with an arrow to a message.
-        let rows: Vec<&str> = str::from_utf8(&drawing).ok()?.lines().collect();
-        let [_heading, place, gap, line, underline, _arrow, end] = rows[..] else { return None };
-        let underline = underline.replace(['─', '┬'], "^");
-        Some([place, gap, line, &underline, end].map(String::from).into())
-    }
+fn draw(at: &Excerpt, colour: Option<Color>) -> Option<String> {
+    let (text, marked) = at.marked_line()?;
+    // Ariadne's own line offset does not reach the margin, so empty lines stand in for it.
+    let skipped = at.line as usize - 1;
+    let source = Source::from("\n".repeat(skipped) + &text);
+    let span = (at.file.as_str(), marked.start + skipped..marked.end + skipped);
+    let mut drawing = Vec::new();
+    Report::build(ReportKind::Error, span.clone())
+        .with_config(Config::new().with_color(colour.is_some()))
+        .with_label(Label::new(span).with_color(colour.unwrap_or_default()).with_message(""))
+        .finish()
+        .write((at.file.as_str(), source), &mut drawing)
+        .ok()?;
+    // Its heading cannot be worded, and it underlines only with an arrow to a message.
+    let rows: Vec<&str> = str::from_utf8(&drawing).ok()?.lines().collect();
+    let [_heading, place, gap, line, underline, _arrow, end] = rows[..] else { return None };
+    let underline = underline.replace(['─', '┬'], "^");
+    Some([place, gap, line, &underline, end].map(|row| format!("{}\n", row.trim_end())).concat())
 }

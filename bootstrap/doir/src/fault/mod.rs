@@ -9,19 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use mizu::{Backtrace, Fault, FaultKind};
 
 use crate::cli::options;
-use crate::diagnostics::{Excerpt, Printer, Severity};
-use crate::session::{self, Phase, Session};
+use crate::diagnostics::{Diagnostic, Excerpt, Severity};
+use crate::session::{self, PHASE, Phase, Session};
 use crate::{Failure, heap, host, status};
 use stack::Stack;
-
-/// What went wrong.
-#[derive(Default)]
-struct Cause<'a> {
-    message: &'a str,
-    /// The `file:line:column` that a trap gave.
-    place: Option<String>,
-    help: Option<&'a str>,
-}
 
 /// Handles a fault that the machine caught.
 pub fn caught(fault: Fault) -> ! {
@@ -44,12 +35,12 @@ pub fn caught(fault: Fault) -> ! {
         }
         other => (other.to_string(), None),
     };
-    end(session::phase(), Cause { message: &message, place: None, help }, Some(fault.backtrace))
+    end(PHASE.get(), None, &message, help, Some(fault.backtrace))
 }
 
 /// Handles a trap that DOIR code asked for.
 pub fn trap(place: Option<String>, message: &str) -> ! {
-    end(session::phase(), Cause { message, place, help: None }, None)
+    end(PHASE.get(), place, message, None, None)
 }
 
 /// Stops the running code, because a host call cannot do what it asked.
@@ -59,14 +50,14 @@ pub fn stop(message: &str) -> ! {
 
 /// Stops the running code, because the heap refused it.
 pub fn heap(error: heap::Error) -> ! {
-    let help = matches!(error, heap::Error::OverLimit(_))
+    let help = matches!(error, heap::Error::OverLimit)
         .then_some("if it is meant to use so much, raise `--comptime-memory`");
-    end(session::phase(), Cause { message: &error.to_string(), place: None, help }, None)
+    end(PHASE.get(), None, &error.to_string(), help, None)
 }
 
 /// Ends a compilation that has outgrown a store.
 pub fn store_is_full(error: doir_ecs::Error) -> ! {
-    session::fail(Failure::Input(format!("the program is too large to compile: {error}")))
+    Failure::new(status::INPUT, format!("the program is too large to compile: {error}")).exit()
 }
 
 /// Makes a panic in Rust a fault of the compiler.
@@ -77,7 +68,7 @@ pub fn report_panics() {
         // The machine may hold the lock that taking a backtrace needs.
         let is_in_machine = place.as_ref().is_some_and(|place| place.contains("mizu"));
         let backtrace = is_in_machine.then(Backtrace::default);
-        end(Phase::Compiler, Cause { message, place, help: None }, backtrace)
+        end(Phase::Compiler, place, message, None, backtrace)
     }));
 }
 
@@ -92,68 +83,63 @@ impl<T, E: Display> OrFault<T> for Result<T, E> {
     }
 }
 
-fn end(phase: Phase, cause: Cause, backtrace: Option<Backtrace>) -> ! {
+/// `place` is the `file:line:column` that a trap gave.
+fn end(
+    phase: Phase,
+    place: Option<String>,
+    message: &str,
+    help: Option<&str>,
+    backtrace: Option<Backtrace>,
+) -> ! {
     static IS_ENDING: AtomicBool = AtomicBool::new(false);
     let is_first = !IS_ENDING.swap(true, Ordering::SeqCst);
     mizu::set_time_limit(None);
     host::flush_output();
     // If reporting one fault causes another, the second is reported without touching the session.
     // SAFETY: this function does not return.
-    let session = unsafe { session::seize() }.filter(|_| is_first).map(|session| {
-        session.print_diagnostics();
-        &*session
-    });
+    let session = is_first.then(|| unsafe { session::conclude() }).flatten();
     let backtrace = || backtrace.or_else(|| Some(session::try_machine()?.backtrace()));
     let stack = session.and_then(|session| Some(Stack::new(session, phase, backtrace()?)));
-    let (mut printer, stack) = (Printer::default(), stack.unwrap_or_default());
+    let stack = stack.unwrap_or_default();
+    let frames = stack.notes();
+    let mut report = Diagnostic { severity: Some(Severity::Error), frames, ..Default::default() };
+    let at = |place: Option<String>| place.map_or(message.into(), |it| format!("{it}: {message}"));
     let code = match (phase, session) {
-        (Phase::Program, _) => describe_program(&mut printer, cause, &stack),
-        (Phase::Comptime, Some(session)) => describe_comptime(&mut printer, cause, &stack, session),
-        _ => describe_compiler(&mut printer, cause, &stack),
+        (Phase::Program, _) => {
+            // A trap reads as it does in a native executable. Other faults also show the stack.
+            report.frames.retain(|_| place.is_none() || stack.has_compiler_frames());
+            report.severity = None;
+            report.text = at(place.or_else(|| stack.user_frame()?.place()));
+            status::TRAP
+        }
+        (Phase::Comptime, Some(session)) => {
+            (report.text, report.help) = (message.into(), Vec::from_iter(help.map(Into::into)));
+            place_evaluations(&mut report, &stack, session);
+            status::INPUT
+        }
+        _ => {
+            let help = "this is a fault of the compiler, not of your program; please report it";
+            report.text = format!("internal compiler error: {}", at(place));
+            report.help.push(help.into());
+            status::INTERNAL
+        }
     };
-    printer.finish();
+    report.print();
     // SAFETY: `_exit` has no preconditions. Exit handlers could meet whatever the fault broke.
     unsafe { libc::_exit(code) }
 }
 
-/// A trap reads as it does in a native executable. Other faults also show the stack.
-fn describe_program(printer: &mut Printer, cause: Cause, stack: &Stack) -> i32 {
-    let shows_stack = cause.place.is_none() || stack.has_compiler_frames();
-    match cause.place.or_else(|| stack.user_frame().and_then(|frame| frame.place())) {
-        Some(place) => printer.line(&format!("{place}: {}", cause.message)),
-        None => printer.line(cause.message),
-    }
-    if shows_stack {
-        stack.print(printer);
-    }
-    status::TRAP
-}
-
-fn describe_comptime(printer: &mut Printer, cause: Cause, stack: &Stack, session: &Session) -> i32 {
+/// Points at the user's own code if it can, and notes each evaluation that is under way.
+fn place_evaluations(report: &mut Diagnostic, stack: &Stack, session: &Session) {
     let tree = session.program.tree();
-    let mut starts: Vec<_> = session.evaluations.iter().map(|it| tree.span(it.at)).collect();
-    starts.reverse();
-    let is_users = |span: &&doir_syntax::Span| stack::is_in_user_file(tree, **span);
-    let primary = match stack.user_frame() {
-        Some(frame) => frame.span,
-        None => starts.iter().find(is_users).or(starts.first()).copied().unwrap_or_default(),
-    };
-    printer.heading(Severity::Error, cause.message, Excerpt::of(tree, primary));
-    stack.print(printer);
+    let starts = Vec::from_iter(session.evaluations.iter().rev().map(|&(_, at)| tree.span(at)));
+    let start = starts.iter().find(|&&span| stack::is_in_user_file(tree, span)).or(starts.first());
+    let primary =
+        stack.user_frame().map(|frame| &frame.span).or(start).copied().unwrap_or_default();
+    report.at = Excerpt::of(tree, primary);
     for start in starts {
         let excerpt = Excerpt::of(tree, start).filter(|_| start != primary);
         let what = if excerpt.is_some() { "while evaluating this" } else { "this happened" };
-        printer.note(&format!("{what} at compile time"), excerpt);
+        report.notes.push((format!("{what} at compile time"), excerpt));
     }
-    cause.help.into_iter().for_each(|help| printer.help(help));
-    status::INPUT
-}
-
-fn describe_compiler(printer: &mut Printer, cause: Cause, stack: &Stack) -> i32 {
-    let place = cause.place.map(|place| format!("{place}: ")).unwrap_or_default();
-    let message = format!("internal compiler error: {place}{}", cause.message);
-    printer.heading(Severity::Error, &message, None);
-    stack.print(printer);
-    printer.help("this is a fault of the compiler, not of your program; please report it");
-    status::INTERNAL
 }

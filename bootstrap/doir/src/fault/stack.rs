@@ -3,7 +3,7 @@
 use doir_syntax::{Span, Syntax, Tree};
 use mizu::Backtrace;
 
-use crate::diagnostics::{Excerpt, Printer};
+use crate::diagnostics::{Excerpt, Note};
 use crate::session::{Phase, ProgramStore, Session};
 
 /// The longest cycle of calls that is recognised as recursion.
@@ -27,7 +27,7 @@ impl Frame<'_> {
         Excerpt::of(self.tree, self.span).map(|excerpt| excerpt.place())
     }
 
-    fn describe(&self) -> (String, Option<Excerpt>) {
+    fn describe(&self) -> Note {
         let place = self.place().map(|place| format!(" at {place}")).unwrap_or_default();
         (format!("in `{}`{place}", self.function), Excerpt::of(self.tree, self.span))
     }
@@ -52,12 +52,11 @@ impl<'a> Stack<'a> {
         let is_compilers = |frame: &mizu::Frame| frame.symbol <= session.last_compiler_symbol;
         let mut stack = Stack { frames: Vec::new(), is_truncated: backtrace.is_truncated };
         let mut frames = backtrace.frames;
-        if let (Phase::Comptime, Some(evaluation)) = (phase, session.evaluations.last()) {
+        if let (Phase::Comptime, Some(&(function, _))) = (phase, session.evaluations.last()) {
             // A tail call may have taken the place of the evaluated function.
-            let outermost = frames.iter().rposition(|frame| frame.symbol == evaluation.function);
-            if let Some(last) =
-                outermost.or_else(|| frames.iter().rposition(|it| !is_compilers(it)))
-            {
+            let outermost = frames.iter().rposition(|frame| frame.symbol == function);
+            let last_users = frames.iter().rposition(|frame| !is_compilers(frame));
+            if let Some(last) = outermost.or(last_users) {
                 stack.is_truncated &= last + 1 == frames.len();
                 frames.truncate(last + 1);
             }
@@ -92,8 +91,8 @@ impl<'a> Stack<'a> {
         self.frames.iter().filter(|frame| !frame.is_compilers).find(is_users)
     }
 
-    /// Prints a note for each frame, but a run of recursive calls only once.
-    pub fn print(&self, printer: &mut Printer) {
+    /// A note for each frame, but a run of recursive calls only once.
+    pub fn notes(&self) -> Vec<Note> {
         let (mut lines, mut rest) = (Vec::new(), self.frames.as_slice());
         while !rest.is_empty() && lines.len() < MOST_LINES {
             let (length, repeats) = find_cycle(rest).unwrap_or((1, 1));
@@ -109,7 +108,7 @@ impl<'a> Stack<'a> {
         if self.is_truncated || !rest.is_empty() {
             lines.push(("the outer calls are not shown".into(), None));
         }
-        lines.into_iter().for_each(|(text, at)| printer.frame(&text, at));
+        lines
     }
 }
 

@@ -1,103 +1,107 @@
 //! Host calls for modules, names, positions, diagnostics and output files.
 
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use doir_syntax::{Name, Position, Source, Syntax};
+use doir_syntax::{Name, Position, Source, Span, Syntax};
 
 use super::Severity;
-use crate::fault::OrFault;
-use crate::loader::{as_path, cannot};
-use crate::session;
-use crate::{Failure, output};
+use super::binding::{Text, host_calls};
+use crate::diagnostics::Excerpt;
+use crate::session::{self, Session};
+use crate::{Failure, Outcome, output};
 
-fn as_text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
-}
+host_calls!(
+    /// Finds, reads and parses a module, once; null if there is no such file. With a null
+    /// importer, `path` is from the command line. A source with errors has a null root.
+    fn load_module(importer: Source, path: Text) -> Source {
+        if importer.is_null() {
+            return session::borrow().load_input(path.path()).unwrap_or_else(|it| it.exit());
+        }
+        session::borrow().import(importer, path.path()).unwrap_or_default()
+    }
 
-pub fn load_module(importer: Source, path: &[u8]) -> Source {
-    let loaded = match importer.get() {
-        None => session::borrow().load_input(as_path(path)).map(Some),
-        Some(importer) => Ok(session::borrow().import(importer, as_path(path))),
-    };
-    loaded.unwrap_or_else(|failure| session::fail(failure)).unwrap_or(Source::NULL)
-}
+    /// Loads a module of the library by the path that imports it, such as `std/io`.
+    fn load_library_module(path: Text) -> Source {
+        session::borrow().load_library(path.path()).unwrap_or_default()
+    }
 
-pub fn load_library_module(path: &[u8]) -> Source {
-    session::borrow().load_library(as_path(path)).unwrap_or(Source::NULL)
-}
+    /// Parses `text` as a new source of the user's, shown as `name`. With syntax errors its
+    /// root is null. Its relative imports start from the working folder.
+    fn parse_text(name: Text, text: Text) -> Source {
+        let mut session = session::borrow();
+        let source = session.add_source(name.path(), &text, false);
+        session.texts.push(source);
+        source
+    }
 
-pub fn parse_text(name: &[u8], text: &[u8]) -> Source {
-    session::borrow().load_text(name, text)
-}
+    /// The path that leads to `path` from the folder of `importer`, which may be null.
+    fn resolve_path(importer: Source, path: Text) -> Name {
+        let path = session::borrow().path_beside(importer, path.path());
+        intern_path(path)
+    }
 
-pub fn resolve_path(importer: Source, path: &[u8]) -> Name {
-    let path = session::borrow().path_beside(importer, as_path(path));
-    intern_name(path.as_os_str().as_bytes())
-}
+    /// A file that was read as a user's module or by compile-time code; null past the last.
+    fn dependency(index: usize) -> Name {
+        let path = session::borrow().dependencies.get(index).cloned();
+        path.map_or(Name::NULL, intern_path)
+    }
 
-pub fn library_module_count() -> u32 {
-    session::borrow().standard_modules().or_fault().len() as u32
-}
+    fn working_folder() -> Name {
+        let lost = |error| Failure::cannot("find", Path::new("."), error).exit();
+        intern_path(std::env::current_dir().unwrap_or_else(lost))
+    }
 
-pub fn library_module(index: u32) -> Source {
-    let paths = session::borrow().standard_modules().or_fault();
-    load_module(Source::NULL, paths[index as usize].as_os_str().as_bytes())
-}
+    fn intern_name(text: Text) -> Name {
+        intern(&text)
+    }
 
-pub fn dependency(index: usize) -> Name {
-    let path = session::borrow().loader.dependencies.get(index).cloned();
-    path.map_or(Name::NULL, |path| intern_name(path.as_os_str().as_bytes()))
-}
+    /// Where `at` starts, or the place that a `<file:line:column>` stated for it.
+    fn find_position(at: Syntax, out: &mut Position) {
+        let span = span_of(at);
+        *out = session::borrow().program.tree().position(span);
+    }
 
-pub fn working_folder() -> Name {
-    let lost = |error| session::fail(Failure::Input(cannot("find", Path::new("."), &error)));
-    intern_name(std::env::current_dir().unwrap_or_else(lost).as_os_str().as_bytes())
-}
+    /// Queues a diagnostic, unless it repeats an earlier one. `at` may be null, as for a note.
+    fn report(severity: Severity, at: Syntax, text: Text) {
+        let at = span_of(at);
+        session::borrow().report(severity, at, text.lossy().into());
+    }
 
-pub fn intern_name(text: &[u8]) -> Name {
+    fn add_note(at: Syntax, text: Text) {
+        let Session { program, diagnostics, .. } = &mut *session::borrow();
+        let excerpt = || Excerpt::of(program.tree(), program.tree().span(at));
+        diagnostics.amend(|report| report.notes.push((text.lossy().into(), excerpt())));
+    }
+
+    fn add_help(text: Text) {
+        session::borrow().diagnostics.amend(|report| report.help.push(text.lossy().into()));
+    }
+
+    /// How many errors have been reported, repeats included.
+    fn error_count() -> u32 {
+        session::borrow().diagnostics.error_count
+    }
+
+    /// Writes a file whole or not at all; `-` is standard output. It reports its own error.
+    fn write_output(path: Text, bytes: Text, executable: bool) -> bool {
+        succeeds_or_reports(output::write(path.path(), &bytes, executable, None))
+    }
+);
+
+fn intern(text: &[u8]) -> Name {
     let program = &mut session::borrow().program;
     program.layer.intern(&mut program.store, text)
 }
 
-pub fn find_position(at: Syntax, out: &mut Position) {
-    let session = session::borrow();
-    let tree = session.program.tree();
-    *out = tree.position(tree.span(at));
+fn intern_path(path: PathBuf) -> Name {
+    intern(path.as_os_str().as_bytes())
 }
 
-pub fn report(severity: Severity, at: Syntax, text: &[u8]) {
-    let mut session = session::borrow();
-    let at = session.program.tree().span(at);
-    session.diagnostics.report(severity, at, as_text(text));
+fn span_of(at: Syntax) -> Span {
+    session::borrow().program.tree().span(at)
 }
 
-pub fn add_note(at: Syntax, text: &[u8]) {
-    let mut session = session::borrow();
-    let at = session.program.tree().span(at);
-    session.diagnostics.add_note(at, as_text(text));
-}
-
-pub fn add_help(text: &[u8]) {
-    session::borrow().diagnostics.add_help(as_text(text));
-}
-
-pub fn error_count() -> u32 {
-    session::borrow().diagnostics.error_count()
-}
-
-pub fn write_output(path: &[u8], bytes: &[u8], executable: bool) -> bool {
-    write_or_report(path, executable, |output| output.write_all(bytes))
-}
-
-pub(super) fn write_or_report(
-    path: &[u8],
-    executable: bool,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> bool {
-    let written = output::write(as_path(path), executable, fill);
-    let report =
-        |error| session::borrow().diagnostics.error(cannot("write", as_path(path), &error));
-    written.map_err(report).is_ok()
+pub fn succeeds_or_reports(result: Outcome) -> bool {
+    result.map_err(|it| session::borrow().report(Severity::Error, Span::default(), it.text)).is_ok()
 }

@@ -1,7 +1,7 @@
 //! The host calls: everything that DOIR code asks of the binary.
 //!
-//! `table` lists them and `records` the data they exchange. From those come both the functions
-//! that Mizu calls and the text of the module `bootstrap/host`, so the two cannot disagree.
+//! Each call and each record is declared once, in Rust. The text of the module `bootstrap/host` is
+//! made from those declarations, so the two sides cannot disagree.
 
 mod binding;
 mod compiler;
@@ -10,10 +10,22 @@ mod memory;
 mod records;
 mod store;
 mod system;
-mod table;
-mod testing;
 
-pub use binding::{Declare, Slice};
+pub use binding::{Slice, Text, respell};
 pub use records::*;
 pub use system::{flush_output, set_arguments};
-pub use table::{module_text, register};
+
+const IMPORTS: &str = "flatten import(\"bootstrap/syntax\")\nflatten import(\"bootstrap/mizu\")\n";
+const CALLS: [&[binding::Call]; 5] =
+    [memory::CALLS, system::CALLS, store::CALLS, compiler::CALLS, machine::CALLS];
+
+/// Makes every host call available to `machine`.
+pub fn register(machine: &mizu::Machine) {
+    CALLS.into_iter().flatten().for_each(|call| machine.register_host(call.name, call.entry));
+}
+
+/// The text of the DOIR module `bootstrap/host`.
+pub fn module_text() -> String {
+    let calls: String = CALLS.into_iter().flatten().map(|call| call.declaration).collect();
+    respell(&[IMPORTS, &enumerations(), RECORDS, &calls].concat())
+}

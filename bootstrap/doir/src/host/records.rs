@@ -1,129 +1,115 @@
 //! The data that the binary and DOIR code exchange. Each type is laid out as in C.
 
-use bytemuck::{Pod, Zeroable};
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use bytemuck::checked::try_cast;
 use doir_syntax::{Name, Syntax};
 use mizu::{Instruction, Line, Relocation, Symbol};
 
-use super::Slice;
-use super::binding::{enumerations, records, spell};
+use super::{Slice, Text};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Command {
-    Run,
-    Build,
-    Check,
-    Image,
-    Test,
+/// Defines enums, and `enumerations`, which declares them in DOIR with the store's `Kind`.
+macro_rules! enumerations {
+    ($($(#[$attribute:meta])* $name:ident { $($variant:ident),* })*) => {
+        $(
+            $(#[$attribute])*
+            #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+            #[repr(u32)]
+            pub enum $name { $($variant),* }
+        )*
+
+        pub(super) fn enumerations() -> String {
+            let kinds = (0u32..).map_while(|it| try_cast::<_, doir_ecs::Kind>(it).ok());
+            let kinds = Vec::from_iter(kinds.map(|kind| format!("{kind:?}"))).join(", ");
+            let all = [$((stringify!($name), stringify!($($variant),*)),)* ("ColumnKind", &kinds)];
+            let all = all.map(|(name, variants)| (name, variants.to_lowercase()));
+            all.map(|(name, list)| format!("export {name} := enum(u32) {{ {list} }}\n")).concat()
+        }
+    };
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[repr(u32)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Clone, Copy)]
-#[repr(u32)]
-pub enum Region {
-    Foreign,
-    Heap,
-    Freed,
-    Stack,
-    Data,
-    Function,
-}
-
-#[repr(C)]
-pub struct Request {
-    pub command: Command,
-    pub input: Slice<u8>,
-    pub output: Slice<u8>,
-    pub target: Slice<u8>,
-    /// Empty unless a layer is to be written in place of a program.
-    pub emit: Slice<u8>,
-    /// Empty unless the default interface is to be replaced.
-    pub interface: Slice<u8>,
-    pub plugins: Slice<Slice<u8>>,
-    /// For `test`: the input, or if that is a folder the DOIR files under it.
-    pub files: Slice<Slice<u8>>,
-    /// Empty unless a make rule is to be written there.
-    pub dependencies: Slice<u8>,
-    pub filter: Slice<u8>,
-    pub optimisation: u32,
-    pub unchecked: bool,
-    pub timings: bool,
-    pub verify: bool,
-    pub allows_ffi: bool,
-}
-
-#[repr(C)]
-pub struct Allocation {
-    pub region: Region,
-    pub symbol: Symbol,
-    pub start: *mut u8,
-    pub size: usize,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Inlined {
-    pub function: Name,
-    pub caller: Syntax,
-}
-
-#[repr(C)]
-pub struct FunctionDefinition {
-    pub code: Slice<Instruction>,
-    pub lines: Slice<Line>,
-    pub frame_size: u32,
-}
-
-#[repr(C)]
-pub struct DataDefinition {
-    pub bytes: Slice<u8>,
-    pub relocations: Slice<Relocation>,
-    pub size: u32,
-    pub alignment: u32,
-    pub writable: bool,
+/// Declares records in DOIR, as the constant `$text`. One that `is` a struct of another crate does
+/// not compile unless it has the same fields in the same order. The others are defined here.
+macro_rules! records {
+    ($text:ident: $($(#[$attribute:meta])* $name:ident $(is $original:path)? {
+        $($(#[doc = $doc:literal])* $field:ident: $type:ty),* $(,)?
+    })*) => {
+        pub const $text: &str = concat!($(
+            "export ", stringify!($name), " : type = {\n",
+            $("    ", stringify!($field), " : ", stringify!($type), "\n",)* "}\n",
+        )*);
+        $(records!(@rust $(is $original;)? $(#[$attribute])* $name $($field: $type),*);)*
+    };
+    (@rust is $original:path; $(#[$attribute:meta])* $name:ident $($field:ident: $type:ty),*) => {
+        const _: () = {
+            type Original = $original;
+            let _ = |Original { $($field),* }| { $(let _: $type = $field;)* };
+            let mut end = 0;
+            $(
+                assert!(offset_of!(Original, $field) >= end);
+                end = offset_of!(Original, $field) + size_of::<$type>();
+            )*
+            assert!(end <= size_of::<Original>());
+        };
+    };
+    (@rust $(#[$attribute:meta])* $name:ident $($field:ident: $type:ty),*) => {
+        $(#[$attribute])*
+        #[repr(C)]
+        pub struct $name { $(pub $field: $type),* }
+    };
 }
 
 enumerations! {
-    /// What the compiler is asked to do.
-    Command = Command { Run, Build, Check, Image, Test }
-    /// Whether a report fails the build.
-    Severity = Severity { Error, Warning }
+    Command { Run, Build, Check, Image, Test }
+    #[allow(dead_code, reason = "only DOIR code makes warnings")]
+    Severity { Error, Warning }
     /// The kind of memory in which an address lies.
-    Region = Region { Foreign, Heap, Freed, Stack, Data, Function }
-    /// How a component is stored.
-    ColumnKind = doir_ecs::Kind { Tag, Dense, Sparse, Pool, Index }
+    Region { Foreign, Heap, Freed, Stack, Data, Function }
 }
 
-records! {
-    /// The command line, as the compiler's `start` receives it.
-    Request = Request {
-        command, input, output, target, emit, interface, plugins, files, dependencies, filter,
-        optimisation, unchecked, timings, verify, allows_ffi
+records! { RECORDS:
+    /// The command line, as the compiler's `start` receives it. What was not given is empty.
+    Request {
+        command: Command,
+        input: Text,
+        output: Text,
+        target: Text,
+        emit: Text,
+        interface: Text,
+        plugins: Slice<Text>,
+        /// For `test`, the input or the DOIR files under it. For `image`, those under `stdlib`.
+        files: Slice<Text>,
+        dependencies: Text,
+        filter: Text,
+        optimisation: u32,
+        unchecked: bool,
+        timings: bool,
+        verify: bool,
+        allows_ffi: bool,
     }
-    /// A place as people name it. Lines and columns count from 1.
-    Position = doir_syntax::Position { file, line, column }
     /// What an address belongs to. `symbol` is set for data and functions.
-    Allocation = Allocation { region, symbol, start, size }
+    Allocation { region: Region, symbol: Symbol, start: *mut u8, size: usize }
     /// The component "inlined": this position lies in `function`, inlined at `caller`.
-    Inlined = Inlined { function, caller }
-    /// A store's entity counter. `next` must not pass `capacity`.
-    Entities = doir_ecs::RawEntities { next, capacity }
-    /// A component's memory. `rows` maps an entity to its row plus one, and `owners` back.
-    Column = doir_ecs::RawColumn { values, rows, owners, count, capacity }
-    /// One Mizu instruction. The fields that its shape does not use must be zero.
-    Instruction = Instruction { opcode, out, a, b, c, extra, immediate, target }
-    /// The instructions from this one up to the next line come from the entity `position`.
-    Line = Line { instruction, position }
-    /// The eight bytes at `offset` hold the address of `symbol` plus `addend`.
-    Relocation = Relocation { offset, symbol, addend }
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    Inlined { function: Name, caller: Syntax }
     /// A Mizu function. The frame includes the outgoing stack words.
-    FunctionDefinition = FunctionDefinition { code, lines, frame_size }
+    FunctionDefinition { code: Slice<Instruction>, lines: Slice<Line>, frame_size: u32 }
     /// A Mizu variable or constant. After `bytes` it is zero, up to `size`.
-    DataDefinition = DataDefinition { bytes, relocations, size, alignment, writable }
+    DataDefinition {
+        bytes: Text, relocations: Slice<Relocation>, size: u32, alignment: u32, writable: bool
+    }
+    Position is doir_syntax::Position { file: Name, line: u32, column: u32 }
+    Entities is doir_ecs::RawEntities { next: Cell<u32>, capacity: u32 }
+    Column is doir_ecs::RawColumn {
+        values: *mut u8, rows: *mut u32, owners: *mut u32, count: Cell<u32>, capacity: u32
+    }
+}
+
+records! { MIZU_RECORDS:
+    Instruction is Instruction {
+        opcode: u16, out: u8, a: u8, b: u8, c: u8, extra: i16, immediate: i32, target: u32
+    }
+    Line is Line { instruction: u32, position: u32 }
+    Relocation is Relocation { offset: u32, symbol: Symbol, addend: i32 }
 }

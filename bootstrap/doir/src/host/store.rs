@@ -2,8 +2,10 @@
 
 use std::ptr;
 
-use doir_ecs::{ColumnId, Index, Kind, RawColumn, RawEntities, Store};
+use doir_ecs::{ColumnId, Index, Kind as ColumnKind, RawColumn as Column};
+use doir_ecs::{RawEntities as Entities, Store};
 
+use super::binding::{Never, Slice, Text, host_calls};
 use crate::fault::OrFault;
 use crate::session;
 
@@ -16,64 +18,63 @@ fn with_store<R>(number: u32, action: impl FnOnce(&mut Store) -> R) -> R {
     }
 }
 
-fn with_index<R>(store: u32, column: ColumnId, action: impl FnOnce(&mut Store, Index) -> R) -> R {
-    with_store(store, |store| {
-        let index = Index::from_id(store, column).expect("the column is an index");
-        action(store, index)
-    })
+fn index(store: &Store, column: ColumnId) -> Index {
+    Index::from_id(store, column).expect("the column is an index")
 }
 
-pub fn store_create(capacity: u32) -> u32 {
-    let stores = &mut session::borrow().scratch_stores;
-    let mut store = Store::new(capacity);
-    store.when_full(crate::fault::store_is_full);
-    stores.push(store);
-    stores.len() as u32
-}
+host_calls!(
+    /// Makes a store for entities below `capacity`.
+    fn store_create(capacity: u32) -> u32 {
+        let stores = &mut session::borrow().scratch_stores;
+        stores.push_mut(Store::new(capacity)).when_full(crate::fault::store_is_full);
+        stores.len() as u32
+    }
 
-pub fn store_entities(store: u32) -> *mut RawEntities {
-    with_store(store, |store| ptr::from_ref(store.raw_entities()).cast_mut())
-}
+    fn store_entities(store: u32) -> *mut Entities {
+        with_store(store, |store| ptr::from_ref(store.raw_entities()).cast_mut())
+    }
 
-pub fn store_clear(store: u32) {
-    with_store(store, Store::clear);
-}
+    fn store_clear(store: u32) {
+        with_store(store, Store::clear);
+    }
 
-pub fn store_overflow(store: u32) -> ! {
-    with_store(store, |store| store.overflow(None))
-}
+    /// Reports that a store has no entity left.
+    fn store_overflow(store: u32) -> Never {
+        with_store(store, |store| store.overflow(None))
+    }
 
-pub fn column_register(store: u32, name: &[u8], kind: Kind, size: usize) -> ColumnId {
-    let (name, size) = (String::from_utf8_lossy(name), size.try_into().or_fault());
-    with_store(store, |store| store.register(&name, kind, size)).or_fault()
-}
+    /// Finds or adds a component whose values take `size` bytes.
+    fn column_register(store: u32, name: Text, kind: ColumnKind, size: usize) -> ColumnId {
+        let size = size.try_into().or_fault();
+        with_store(store, |store| store.register(&name.lossy(), kind, size)).or_fault()
+    }
 
-pub fn column_memory(store: u32, column: ColumnId) -> *mut RawColumn {
-    with_store(store, |store| ptr::from_ref(store.raw_column(column)).cast_mut())
-}
+    fn column_memory(store: u32, column: ColumnId) -> *mut Column {
+        with_store(store, |store| ptr::from_ref(store.raw_column(column)).cast_mut())
+    }
 
-pub fn column_drop(store: u32, name: &[u8]) {
-    let name = String::from_utf8_lossy(name);
-    with_store(store, |store| store.find(&name).map_or(Ok(()), |id| store.drop_column(id)))
-        .or_fault();
-}
+    /// Empties the component `name`, if there is one, and gives its memory back.
+    fn column_drop(store: u32, name: Text) {
+        let release = |store: &mut Store| store.find(&name.lossy()).map(|it| store.drop_column(it));
+        with_store(store, release).transpose().or_fault();
+    }
 
-pub fn column_sort(store: u32, column: ColumnId, keys: &[u64]) {
-    with_store(store, |store| store.sort_rows(column, keys));
-}
+    /// Sorts the rows of a sparse column, stably, given a key for each row.
+    fn column_sort(store: u32, column: ColumnId, keys: Slice<u64>) {
+        with_store(store, |store| store.sort_rows(column, &keys));
+    }
 
-pub fn column_overflow(store: u32, column: ColumnId) -> ! {
-    with_store(store, |store| store.overflow(Some(column)))
-}
+    /// Reports that a column has no room left.
+    fn column_overflow(store: u32, column: ColumnId) -> Never {
+        with_store(store, |store| store.overflow(Some(column)))
+    }
 
-pub fn index_find(store: u32, column: ColumnId, key: &[u8]) -> u32 {
-    with_index(store, column, |store, index| index.get(store, key).unwrap_or(0))
-}
+    /// The value under `key` in an index, or 0.
+    fn index_find(store: u32, column: ColumnId, key: Text) -> u32 {
+        with_store(store, |store| index(store, column).get(store, &key).unwrap_or(0))
+    }
 
-pub fn index_insert(store: u32, column: ColumnId, key: &[u8], value: u32) {
-    with_index(store, column, |store, index| index.insert(store, key, value));
-}
-
-pub fn index_intern(store: u32, column: ColumnId, key: &[u8], value: u32) -> u32 {
-    with_index(store, column, |store, index| *index.entry(store, key, value))
-}
+    fn index_insert(store: u32, column: ColumnId, key: Text, value: u32) {
+        with_store(store, |store| index(store, column).insert(store, &key, value));
+    }
+);

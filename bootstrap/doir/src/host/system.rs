@@ -7,9 +7,9 @@ use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
 use std::{io, ptr};
 
-use super::Slice;
+use super::binding::{Never, Text, host_calls};
 use crate::loader::as_path;
-use crate::session::{self, Phase};
+use crate::session::{self, PHASE, Phase};
 use crate::{cli, fault, progress};
 
 const INPUT: i64 = 0;
@@ -24,9 +24,9 @@ unsafe extern "C" {
 }
 
 /// Sets the arguments that a running program sees. Compile-time code sees none.
-pub fn set_arguments(arguments: impl Iterator<Item = OsString>) {
+pub fn set_arguments(program: impl Into<OsString>, rest: Vec<OsString>) {
     let terminate = |argument: OsString| CString::new(argument.into_vec()).unwrap_or_default();
-    ARGUMENTS.get_or_init(|| arguments.map(terminate).collect());
+    ARGUMENTS.get_or_init(|| [program.into()].into_iter().chain(rest).map(terminate).collect());
 }
 
 /// Writes out what is waiting in the buffer of standard output.
@@ -45,7 +45,7 @@ fn status_of(result: i64) -> i64 {
 fn uninterrupted(mut call: impl FnMut() -> isize) -> i64 {
     loop {
         let status = status_of(call() as i64);
-        if status != -i64::from(libc::EINTR) || session::phase() == Phase::Comptime {
+        if status != -i64::from(libc::EINTR) || PHASE.get() == Phase::Comptime {
             return status;
         }
     }
@@ -56,7 +56,7 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
     // SAFETY: the caller vouches for the string.
     let path = as_path(unsafe { CStr::from_ptr(path.cast()) }.to_bytes());
     match change {
-        _ if session::phase() == Phase::Program => {}
+        _ if PHASE.get() == Phase::Program => {}
         None => session::borrow().depend_on(path),
         Some(_) if cli::options().allow.contains(&cli::Permission::Write) => {}
         Some(verb) => fault::stop(&format!(
@@ -66,112 +66,122 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
     }
 }
 
-pub unsafe fn open_file(path: *mut u8, mode: i32) -> i64 {
-    const PERMISSIONS: libc::c_uint = 0o666;
-    let flags = match mode {
-        0 => libc::O_RDONLY,
-        1 => libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC,
-        2 => libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND,
-        _ => return -i64::from(libc::EINVAL),
-    };
-    // SAFETY: the caller vouches for the string.
-    unsafe { oversee(path, (flags != libc::O_RDONLY).then_some("write")) };
-    // SAFETY: the kernel checks the pointer.
-    status_of(unsafe { libc::open(path.cast(), flags | libc::O_CLOEXEC, PERMISSIONS) }.into())
-}
-
-pub fn close_file(file: i64) -> i64 {
-    match file {
-        OUTPUT => flush_output(),
-        // The compiler still needs its own streams.
-        INPUT | ERROR if session::phase() != Phase::Program => 0,
-        // SAFETY: the binary keeps no descriptor open while DOIR code runs.
-        _ => status_of(unsafe { libc::close(file as i32) }.into()),
+host_calls!(
+    /// Opens a file to read (mode 0), to replace (1) or to append to (2). Like the other file
+    /// calls, it gives `-errno` on failure.
+    unsafe fn open_file(path: *mut u8, mode: i32) -> i64 {
+        const PERMISSIONS: libc::c_uint = 0o666;
+        let flags = match mode {
+            0 => libc::O_RDONLY,
+            1 => libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC,
+            2 => libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND,
+            _ => return -i64::from(libc::EINVAL),
+        };
+        // SAFETY: the caller vouches for the string.
+        unsafe { oversee(path, (flags != libc::O_RDONLY).then_some("write")) };
+        // SAFETY: the kernel checks the pointer.
+        status_of(unsafe { libc::open(path.cast(), flags | libc::O_CLOEXEC, PERMISSIONS) }.into())
     }
-}
 
-pub unsafe fn read_file(file: i64, buffer: Slice<u8>) -> i64 {
-    if file == INPUT {
-        flush_output();
-    }
-    let start = buffer.start.cast_mut().cast();
-    // SAFETY: the caller vouches for the buffer.
-    uninterrupted(|| unsafe { libc::read(file as i32, start, buffer.length) })
-}
-
-pub fn write_file(file: i64, bytes: Slice<u8>) -> i64 {
-    let bytes = bytes.items();
-    match file {
-        OUTPUT if session::phase() == Phase::Program => {
-            // SAFETY: `bytes` is a slice, and `stdout` is never closed.
-            let written = unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) };
-            if written == bytes.len() { written as i64 } else { status_of(-1) }
+    /// Closes a file. Standard output is only flushed.
+    fn close_file(file: i64) -> i64 {
+        match file {
+            OUTPUT => flush_output(),
+            // The compiler still needs its own streams.
+            INPUT | ERROR if PHASE.get() != Phase::Program => 0,
+            // SAFETY: the binary keeps no descriptor open while DOIR code runs.
+            _ => status_of(unsafe { libc::close(file as i32) }.into()),
         }
-        ERROR if session::phase() == Phase::Program => {
+    }
+
+    /// Reads some bytes and gives their number, which is 0 at the end.
+    unsafe fn read_file(file: i64, buffer: Text) -> i64 {
+        if file == INPUT {
             flush_output();
-            write_all(ERROR, bytes)
         }
-        OUTPUT | ERROR => {
-            flush_output();
-            let ends_line = bytes.last().map(|&last| last == b'\n');
-            let mut line = progress::erase();
-            line.is_taken = ends_line.map_or(line.is_taken, |ends_line| !ends_line);
-            write_all(ERROR, bytes)
-        }
-        _ => write_all(file, bytes),
+        // SAFETY: the caller vouches for the buffer.
+        uninterrupted(|| unsafe { libc::read(file as i32, buffer.start().cast(), buffer.len()) })
     }
-}
+
+    /// Writes all the bytes. File 1 is buffered, and is standard error while compiling.
+    fn write_file(file: i64, bytes: Text) -> i64 {
+        match (file, PHASE.get()) {
+            (OUTPUT, Phase::Program) => {
+                // SAFETY: `bytes` is a slice, and `stdout` is never closed.
+                let written =
+                    unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) };
+                if written == bytes.len() { written as i64 } else { status_of(-1) }
+            }
+            (OUTPUT | ERROR, phase) => {
+                flush_output();
+                let mut line = (phase != Phase::Program).then(progress::erase);
+                if let (Some(line), Some(&last)) = (&mut line, bytes.last()) {
+                    line.is_taken = last != b'\n';
+                }
+                write_all(ERROR, &bytes)
+            }
+            _ => write_all(file, &bytes),
+        }
+    }
+
+    unsafe fn remove_file(path: *mut u8) -> i64 {
+        // SAFETY: the caller vouches for the string.
+        unsafe { oversee(path, Some("remove")) };
+        // SAFETY: the kernel checks the pointer.
+        status_of(unsafe { libc::unlink(path.cast()) }.into())
+    }
+
+    /// An argument of the running program, or null past the last. Argument 0 is the program.
+    fn program_argument(index: usize) -> *mut u8 {
+        let argument = ARGUMENTS.get().and_then(|arguments| arguments.get(index));
+        argument.map_or(ptr::null_mut(), |argument| argument.as_ptr().cast_mut().cast())
+    }
+
+    unsafe fn environment_variable(name: *mut u8) -> *mut u8 {
+        // SAFETY: the caller vouches for the string.
+        unsafe { libc::getenv(name.cast()) }.cast()
+    }
+
+    /// Nanoseconds since some fixed moment, or if not `monotonic` since 1970.
+    fn read_clock(monotonic: bool) -> i64 {
+        const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
+        let clock = if monotonic { libc::CLOCK_MONOTONIC } else { libc::CLOCK_REALTIME };
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: `time` is a valid place to write.
+        unsafe { libc::clock_gettime(clock, &mut time) };
+        time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
+    }
+
+    /// Ends the process. In compile-time code it is an error.
+    fn exit_program(status: i32) -> Never {
+        match PHASE.get() {
+            Phase::Comptime => {
+                fault::stop(&format!("compile-time code exited with status {status}"))
+            }
+            Phase::Compiler | Phase::Program => session::exit(status),
+        }
+    }
+
+    /// Stops with a message: status 134 at run time, 1 in compile-time code, and 70 in the
+    /// compiler itself.
+    unsafe fn trap(file: *mut u8, line: u32, column: u32, message: Text) -> Never {
+        // SAFETY: the caller vouches for the string.
+        let file =
+            (!file.is_null()).then(|| unsafe { CStr::from_ptr(file.cast()) }.to_string_lossy());
+        let place = file.map(|file| format!("{file}:{line}:{column}"));
+        fault::trap(place, &message.lossy())
+    }
+);
 
 fn write_all(file: i64, bytes: &[u8]) -> i64 {
     let mut rest = bytes;
     while !rest.is_empty() {
         // SAFETY: `rest` is a slice.
-        match uninterrupted(|| unsafe {
-            libc::write(file as i32, rest.as_ptr().cast(), rest.len())
-        }) {
+        let write = || unsafe { libc::write(file as i32, rest.as_ptr().cast(), rest.len()) };
+        match uninterrupted(write) {
             failure @ ..0 => return failure,
             written => rest = &rest[written as usize..],
         }
     }
     bytes.len() as i64
-}
-
-pub unsafe fn remove_file(path: *mut u8) -> i64 {
-    // SAFETY: the caller vouches for the string.
-    unsafe { oversee(path, Some("remove")) };
-    // SAFETY: the kernel checks the pointer.
-    status_of(unsafe { libc::unlink(path.cast()) }.into())
-}
-
-pub fn program_argument(index: usize) -> *mut u8 {
-    let argument = ARGUMENTS.get().and_then(|arguments| arguments.get(index));
-    argument.map_or(ptr::null_mut(), |argument| argument.as_ptr().cast_mut().cast())
-}
-
-pub unsafe fn environment_variable(name: *mut u8) -> *mut u8 {
-    // SAFETY: the caller vouches for the string.
-    unsafe { libc::getenv(name.cast()) }.cast()
-}
-
-pub fn read_clock(monotonic: bool) -> i64 {
-    const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
-    let clock = if monotonic { libc::CLOCK_MONOTONIC } else { libc::CLOCK_REALTIME };
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: `time` is a valid place to write.
-    unsafe { libc::clock_gettime(clock, &mut time) };
-    time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
-}
-
-pub fn exit_program(status: i32) -> ! {
-    match session::phase() {
-        Phase::Comptime => fault::stop(&format!("compile-time code exited with status {status}")),
-        Phase::Compiler | Phase::Program => session::exit(status),
-    }
-}
-
-pub unsafe fn trap(file: *mut u8, line: u32, column: u32, message: &[u8]) -> ! {
-    // SAFETY: the caller vouches for the string.
-    let file = (!file.is_null()).then(|| unsafe { CStr::from_ptr(file.cast()) }.to_string_lossy());
-    let place = file.map(|file| format!("{file}:{line}:{column}"));
-    fault::trap(place, &String::from_utf8_lossy(message))
 }
