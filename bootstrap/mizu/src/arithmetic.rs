@@ -47,30 +47,25 @@ impl Operation {
     }
 }
 
-#[inline(always)]
 pub(crate) fn unsigned(width: Width, bits: u64) -> u64 {
     if width == Width::W32 { u64::from(bits as u32) } else { bits }
 }
 
-#[inline(always)]
 fn signed(width: Width, bits: u64) -> i64 {
     if width == Width::W32 { i64::from(bits as i32) } else { bits as i64 }
 }
 
 /// An f32 widens exactly, so comparisons and conversions can all be done on f64.
-#[inline(always)]
 fn float(width: Width, bits: u64) -> f64 {
     if width == Width::W32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
 }
 
 /// f64 has more than twice the precision of f32, so rounding a sum, difference, product,
 /// quotient or square root to f64 and then to f32 is the same as rounding it once.
-#[inline(always)]
 fn float_bits(width: Width, value: f64) -> u64 {
     if width == Width::W32 { (value as f32).to_bits().into() } else { value.to_bits() }
 }
 
-#[inline(always)]
 pub(crate) fn sign_bit(width: Width) -> u64 {
     1 << (width as u32 - 1)
 }

@@ -7,7 +7,7 @@ use dynasmrt::{DynasmApi, dynasm};
 
 use crate::fault;
 use crate::interpreter::{self, Callee, Routine};
-use crate::jit::assembler::{Assembler, Memory, R11, RAX, RSP, Register};
+use crate::jit::assembler::{Assembler, Place, RSP};
 use crate::machine::Shared;
 use crate::{Opcode, Symbol, service};
 
@@ -22,7 +22,8 @@ pub(crate) struct Saved {
     pub vectors: [u64; 16],
 }
 
-const GENERAL_ORDER: [Register; 9] = [7, 6, 2, 1, 8, 9, 10, RAX, R11];
+/// The hardware numbers of the general registers in [`Saved`].
+const GENERAL_ORDER: [u8; 9] = [7, 6, 2, 1, 8, 9, 10, 0, 11];
 
 /// The addresses of one machine's gateways.
 #[derive(Clone, Copy, Default)]
@@ -38,11 +39,11 @@ pub(crate) struct Gateways {
 impl Gateways {
     pub fn assemble(code: &mut Assembler, machine: *const Shared) -> Gateways {
         let link = gateway(code, machine, link);
-        dynasm!(code; .arch x64; jmp r11);
+        dynasm!(code.buffer; jmp r11);
         let service = gateway(code, machine, serve);
-        dynasm!(code; .arch x64; ret);
+        dynasm!(code.buffer; ret);
         let interpret = gateway(code, machine, interpret);
-        dynasm!(code; .arch x64; ret);
+        dynasm!(code.buffer; ret);
         Gateways { link, service, interpret }
     }
 }
@@ -51,27 +52,14 @@ type Handler = extern "C" fn(&Shared, &mut Saved);
 
 fn gateway(code: &mut Assembler, machine: *const Shared, handler: Handler) -> usize {
     let start = code.address();
-    let slot = |index: usize| Memory::at(RSP, index as i32 * 8).into();
-    dynasm!(code; .arch x64; push rbp; mov rbp, rsp; sub rsp, size_of::<Saved>() as i32);
-    for (index, register) in GENERAL_ORDER.into_iter().enumerate() {
-        code.store(slot(index), register);
-    }
-    for vector in 0..16 {
-        code.store_vector(slot(GENERAL_ORDER.len() + usize::from(vector)), vector);
-    }
-    dynasm!(code; .arch x64
-        ; mov rdi, QWORD machine as i64
-        ; mov rsi, rsp
-        ; mov rax, QWORD handler as usize as i64
-        ; call rax
-    );
-    for (index, register) in GENERAL_ORDER.into_iter().enumerate() {
-        code.load(register, slot(index));
-    }
-    for vector in 0..16 {
-        code.load_vector(vector, slot(GENERAL_ORDER.len() + usize::from(vector)));
-    }
-    dynasm!(code; .arch x64; leave);
+    let registers = GENERAL_ORDER.map(Place::general).into_iter().chain((0..16).map(Place::vector));
+    let slots = registers.zip((0..).step_by(8).map(|offset| RSP.at(offset)));
+    dynasm!(code.buffer; push rbp; mov rbp, rsp; sub rsp, size_of::<Saved>() as i32);
+    slots.clone().for_each(|(register, slot)| code.copy(slot, register));
+    dynasm!(code.buffer; mov rdi, QWORD machine as i64; mov rsi, rsp);
+    dynasm!(code.buffer; mov rax, QWORD handler as usize as i64; call rax);
+    slots.for_each(|(register, slot)| code.copy(register, slot));
+    dynasm!(code.buffer; leave);
     start
 }
 
@@ -91,7 +79,7 @@ extern "C" fn interpret(machine: &Shared, saved: &mut Saved) {
     let incoming = &raw const *saved as u64 + size_of::<Saved>() as u64 + 16;
     let routine = saved.r11 as *const Routine;
     // SAFETY: only a thunk comes here, with a routine that lives as long as the machine.
-    fault::interruptible(true, || unsafe { interpreter::run(machine, routine, saved, incoming) });
+    fault::interruptible(true, || unsafe { interpreter::run(machine, &*routine, saved, incoming) });
 }
 
 /// A stub is a function's stable address. It starts as `mov r11d, symbol; jmp link`, and its
@@ -130,11 +118,11 @@ pub(crate) mod stub {
 pub(crate) fn thunk(code: &mut Assembler, callee: Callee, gateways: Gateways) {
     match callee {
         Callee::Native(function) => {
-            dynasm!(code; .arch x64; mov r11, QWORD function as i64; jmp r11)
+            dynasm!(code.buffer; mov r11, QWORD function as i64; jmp r11)
         }
         Callee::Routine(routine) => {
-            dynasm!(code; .arch x64; mov r11, QWORD routine as i64);
-            code.jump_to(gateways.interpret);
+            dynasm!(code.buffer; mov r11, QWORD routine as i64);
+            code.jump_to(None, gateways.interpret);
         }
         Callee::Unlinked => {}
     }

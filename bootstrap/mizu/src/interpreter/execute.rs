@@ -3,16 +3,14 @@
 //! [`Interpreter::perform`] says once what each operation does. The loop has an arm for each row
 //! of the instruction table, into which it is inlined with that row's operation as a constant.
 
-use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering, compiler_fence};
 
-use super::activation::{Activation, CALLER, FRAME, INCOMING, ROUTINE, STEP, ZERO, float, integer};
+use super::activation::*;
 use super::decode::{Routine, Step};
-use super::{Callee, native};
+use super::{Callee, INNERMOST, STACK_SIZE, native, stack_start};
 use crate::arena::Region;
 use crate::fault::{self, FaultKind};
-use crate::gateway::stub;
-use crate::instruction::special_cases;
+use crate::gateway::{Saved, stub};
 use crate::machine::Shared;
 use crate::operation::{Access, Operation::*};
 use crate::table::with_instruction_table;
@@ -20,7 +18,6 @@ use crate::{Opcode, Operation, arithmetic, service};
 
 struct Interpreter<'a> {
     machine: &'a Shared,
-    innermost: &'a Cell<usize>,
     /// The lowest address of the stack.
     limit: usize,
     /// The activation that stands for the native caller. Returning to it ends the loop.
@@ -29,27 +26,30 @@ struct Interpreter<'a> {
     next: *const Step,
 }
 
-/// Calls `routine` with the arguments in `entry`, and leaves the results there.
+/// Runs `routine` for a native caller, with the arguments in `saved` and at `incoming`, and
+/// leaves the results in `saved`.
 ///
 /// # Safety
 ///
-/// `entry` must be the innermost activation on the stack that starts at `limit`, `routine` must
-/// belong to `machine`, and the program must be sound. The rest of this file relies on that, and
-/// on the verifier, which keeps every step inside its routine.
-#[inline(never)]
-pub(super) unsafe fn run(
-    machine: &Shared,
-    innermost: &Cell<usize>,
-    limit: usize,
-    entry: Activation,
-    routine: *const Routine,
-    incoming: u64,
-) {
+/// `routine` must belong to `machine`, and the program must be sound. The rest of this file
+/// relies on that, and on the verifier, which keeps every step inside its routine.
+pub(crate) unsafe fn run(machine: &Shared, routine: &Routine, saved: &mut Saved, incoming: u64) {
+    let (limit, outer) = (stack_start(), Activation(INNERMOST.get()));
+    let entry = Activation(if outer.0 == 0 { limit + STACK_SIZE } else { outer.outgoing() });
+    let bottom = entry.0.wrapping_add_signed(LAST_FIXED.into()) & !15;
+    if bottom < limit {
+        overflow();
+    }
+    entry.set(CALLER, outer.0 as u64);
+    entry.set(ROUTINE, 0);
+    entry.set(FRAME, bottom as u64);
+    (0..6).for_each(|index| entry.set(integer(index), saved.arguments[index]));
+    (0..8).for_each(|index| entry.set(float(index), saved.vectors[index]));
+
     let next = std::ptr::null();
-    let mut interpreter = Interpreter { machine, innermost, limit, entry, activation: entry, next };
+    let mut interpreter = Interpreter { machine, limit, entry, activation: entry, next };
     interpreter.enter(routine, 6, 8);
     interpreter.activation.set(INCOMING, incoming);
-
     macro_rules! dispatch {
         ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
             loop {
@@ -58,14 +58,19 @@ pub(super) unsafe fn run(
                 match step.opcode {
                     $(Opcode::$opcode => {
                         if !interpreter.perform(const { Opcode::$opcode.operation() }, step) {
-                            return;
+                            break;
                         }
                     })*
                 }
             }
         };
     }
-    with_instruction_table!(dispatch)
+    with_instruction_table!(dispatch);
+
+    INNERMOST.set(outer.0);
+    const RDX: usize = 2;
+    (saved.rax, saved.arguments[RDX]) = (entry.get(integer(0)), entry.get(integer(1)));
+    (0..2).for_each(|index| saved.vectors[index] = entry.get(float(index)));
 }
 
 impl Interpreter<'_> {
@@ -78,16 +83,10 @@ impl Interpreter<'_> {
         let result = match operation {
             LoadConstant => step.immediate,
             LoadUpperImmediate => step.immediate << 32 | u64::from(activation.get(step.out) as u32),
-            Move | Extend(_) | Unary(..) | FloatUnary(..) | FloatTest(..) => {
-                compute(operation, a(), 0)
+            Binary(..) => {
+                operation.evaluate(a(), second()).unwrap_or_else(|| fail(activation, step))
             }
-            ToFloat(..) | FromFloat(..) | ResizeFloat(_) => compute(operation, a(), 0),
-            Binary(..) => match operation.evaluate(a(), second()) {
-                Some(result) => result,
-                None => fail(activation, step, &FaultKind::DivisionByZero),
-            },
             SetIf(..) => compute(operation, a(), second()),
-            FloatBinary(..) | FloatSetIf(..) => compute(operation, a(), b()),
             Select(width) => {
                 let holds = arithmetic::unsigned(width, activation.get(step.c)) != 0;
                 std::hint::select_unpredictable(holds, a(), b())
@@ -105,7 +104,7 @@ impl Interpreter<'_> {
             StackPush | StackPushImmediate => {
                 let frame = activation.get(FRAME).saturating_sub(a() + step.immediate);
                 if frame < self.limit as u64 {
-                    fail(activation, step, &FaultKind::StackOverflow);
+                    fail(activation, step);
                 }
                 activation.set(FRAME, frame);
                 return self.advance(1);
@@ -119,31 +118,28 @@ impl Interpreter<'_> {
             Branch(..) => return self.branch(step, compute(operation, a(), second()) != 0),
             FloatBranch(..) => return self.branch(step, compute(operation, a(), b()) != 0),
             JumpTable => return self.advance(1 + a().min(step.immediate) as isize),
-            Call => return self.call(step, self.follow_stub(step, step.immediate)),
-            CallRegister => return self.call(step, self.callee(step, a())),
-            TailCall => {
-                return self.tail_call(step, self.follow_stub(step, step.immediate));
-            }
-            TailCallRegister => return self.tail_call(step, self.callee(step, a())),
+            Call | TailCall => return self.call(step, step.immediate, operation),
+            CallRegister | TailCallRegister => return self.call(step, a(), operation),
             Return => return self.leave(step),
-            Unreachable => fail(activation, step, &FaultKind::Unreachable),
+            Unreachable => fail(activation, step),
 
-            Allocate => delegate(self.machine, activation, step, a()),
+            Allocate => delegate(self.machine, activation, step),
             Free => {
-                delegate(self.machine, activation, step, a());
+                delegate(self.machine, activation, step);
                 b()
             }
             Halt | DebugPrint | DebugPrintBinary | CopyMemory => {
-                delegate(self.machine, activation, step, a());
+                delegate(self.machine, activation, step);
                 return self.advance(1);
             }
-            special_cases!() => unreachable!("decoding generalises these"),
+            FloatBinary(..) | FloatSetIf(..) => compute(operation, a(), b()),
+            // Decoding has generalised the special cases, so the rest have one operand.
+            _ => compute(operation, a(), 0),
         };
         activation.set(step.out, result);
         self.advance(1)
     }
 
-    #[inline(always)]
     fn advance(&mut self, steps: isize) -> bool {
         self.next = self.next.wrapping_offset(steps);
         true
@@ -171,74 +167,51 @@ impl Interpreter<'_> {
         }
     }
 
-    /// What a call of `address` leads to.
     #[inline(always)]
-    fn callee(&self, step: &Step, address: u64) -> Callee {
-        let offset = (address as usize).wrapping_sub(self.machine.base);
-        if offset < Region::Stubs.bounds().end as usize {
-            self.follow_stub(step, address)
-        } else {
-            note(self.activation, step);
-            Callee::Native(address as usize)
-        }
-    }
-
-    #[inline(always)]
-    fn follow_stub(&self, step: &Step, address: u64) -> Callee {
-        note(self.activation, step);
-        // SAFETY: a stub is readable and aligned, and its last word changes only atomically.
-        let word = unsafe { &*((address + u64::from(stub::CALLEE)) as *const AtomicU64) };
-        loop {
-            match Callee::decode(word.load(Ordering::Acquire)) {
-                Callee::Unlinked => link(self.machine, address),
-                callee => return callee,
+    fn call(&mut self, step: &Step, address: u64, operation: Operation) -> bool {
+        let activation = self.activation;
+        let offset = address.wrapping_sub(self.machine.base as u64);
+        let is_stub =
+            matches!(operation, Call | TailCall) || offset < Region::Stubs.bounds().end.into();
+        let is_tail = matches!(operation, TailCall | TailCallRegister);
+        note(activation, step);
+        match if is_stub { follow_stub(address) } else { Callee::Native(address as usize) } {
+            // The same step is then performed again.
+            Callee::Unlinked => link(self.machine, address),
+            Callee::Routine(routine) if is_tail => self.start(activation, routine),
+            Callee::Routine(routine) => self.enter(routine, step.b as usize, step.c as usize),
+            Callee::Native(function) => {
+                let stack =
+                    if is_tail { activation.get(INCOMING) as usize } else { activation.outgoing() };
+                // SAFETY: the program is sound.
+                let call = move || unsafe { native::call(function, step, activation, stack) };
+                fault::interruptible(false, call);
+                return if is_tail { self.leave(step) } else { self.advance(1) };
             }
         }
+        true
     }
 
+    /// Starts `routine` in `activation`, if there is room for it.
     #[inline(always)]
-    fn call(&mut self, step: &Step, callee: Callee) -> bool {
-        if let Callee::Routine(routine) = callee {
-            self.enter(routine, step.b as usize, step.c as usize);
-            return true;
-        }
-        call_native(callee, step, self.activation, self.activation.outgoing());
-        self.advance(1)
-    }
-
-    #[inline(always)]
-    fn tail_call(&mut self, step: &Step, callee: Callee) -> bool {
-        if let Callee::Routine(routine) = callee {
-            self.start(self.activation.top(), routine);
-            return true;
-        }
-        call_native(callee, step, self.activation, self.activation.get(INCOMING) as usize);
-        self.leave(step)
-    }
-
-    /// Starts `routine` in the activation at `top`, if there is room for it.
-    #[inline(always)]
-    fn start(&mut self, top: usize, routine: *const Routine) -> Activation {
+    fn start(&mut self, activation: Activation, routine: *const Routine) {
         // SAFETY: a routine lives as long as its machine.
         let Routine { size, steps, .. } = unsafe { &*routine };
-        if top < self.limit + size {
+        if activation.0 < self.limit + size {
             overflow();
         }
-        // SAFETY: the routine's size covers all its slots.
-        let activation = unsafe { Activation::at(top) };
-        activation.set(FRAME, (top - size) as u64);
+        activation.set(FRAME, (activation.0 - size) as u64);
         activation.set(ROUTINE, routine as u64);
         self.next = steps.as_ptr();
-        activation
     }
 
     #[inline(always)]
     fn enter(&mut self, routine: *const Routine, integers: usize, floats: usize) {
-        let caller = self.activation;
-        let callee = self.start(caller.outgoing(), routine);
+        let (caller, callee) = (self.activation, Activation(self.activation.outgoing()));
+        self.start(callee, routine);
         callee.set(ZERO, 0);
-        callee.set(INCOMING, callee.top() as u64);
-        callee.set(CALLER, caller.top() as u64);
+        callee.set(INCOMING, callee.0 as u64);
+        callee.set(CALLER, caller.0 as u64);
         // Two words are copied whatever the count, which is cheaper than asking.
         let copy = |slot| callee.set(slot, caller.get(slot));
         (0..2).map(integer).for_each(copy);
@@ -264,11 +237,10 @@ impl Interpreter<'_> {
         caller != self.entry
     }
 
-    #[inline(always)]
     fn switch_to(&mut self, activation: Activation) {
         // A signal handler must find the activation complete.
         compiler_fence(Ordering::SeqCst);
-        self.innermost.set(activation.top());
+        INNERMOST.set(activation.0);
         compiler_fence(Ordering::SeqCst);
         self.activation = activation;
     }
@@ -281,15 +253,25 @@ fn compute(operation: Operation, a: u64, b: u64) -> u64 {
 }
 
 /// Records where `activation` is, for a return to it or a backtrace.
-#[inline(always)]
 fn note(activation: Activation, step: &Step) {
     activation.set(STEP, &raw const *step as u64);
 }
 
+/// Raises the one fault that `step` can have.
 #[cold]
-fn fail(activation: Activation, step: &Step, kind: &FaultKind) -> ! {
+fn fail(activation: Activation, step: &Step) -> ! {
     note(activation, step);
-    fault::raise(kind.clone())
+    fault::raise(match step.opcode.operation() {
+        Binary(..) => FaultKind::DivisionByZero,
+        Unreachable => FaultKind::Unreachable,
+        _ => FaultKind::StackOverflow,
+    })
+}
+
+fn follow_stub(address: u64) -> Callee {
+    // SAFETY: a stub is readable and aligned, and its last word changes only atomically.
+    let word = unsafe { &*((address + u64::from(stub::CALLEE)) as *const AtomicU64) };
+    Callee::decode(word.load(Ordering::Acquire))
 }
 
 #[cold]
@@ -308,18 +290,10 @@ fn late_address(machine: &Shared, step: &Step) -> u64 {
 }
 
 #[inline(never)]
-fn delegate(machine: &Shared, activation: Activation, step: &Step, a: u64) -> u64 {
+fn delegate(machine: &Shared, activation: Activation, step: &Step) -> u64 {
     note(activation, step);
-    let (out, b) = (activation.get(step.out), activation.get(step.b));
+    let [out, a, b] = [step.out, step.a, step.b].map(|slot| activation.get(slot));
     fault::interruptible(false, || service::perform(machine, step.opcode.operation(), out, a, b))
-}
-
-#[inline(never)]
-fn call_native(callee: Callee, step: &Step, activation: Activation, stack: usize) {
-    if let Callee::Native(function) = callee {
-        // SAFETY: the program is sound.
-        fault::interruptible(false, || unsafe { native::call(function, step, activation, stack) });
-    }
 }
 
 #[repr(C, packed)]

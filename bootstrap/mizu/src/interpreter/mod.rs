@@ -14,12 +14,12 @@ use memmap2::{MmapOptions, MmapRaw};
 
 use crate::backtrace::Site;
 use crate::fault::{self, FaultKind};
-use crate::gateway::Saved;
 use crate::machine::Shared;
 use crate::{Error, backtrace};
-use activation::{Activation, CALLER, FRAME, LAST_FIXED, ROUTINE, STEP, float, integer};
+use activation::{Activation, ROUTINE, STEP};
 pub(crate) use decode::Routine;
 use decode::Step;
+pub(crate) use execute::run;
 
 /// The address space that each thread reserves for activations.
 const STACK_SIZE: usize = 512 << 20;
@@ -48,7 +48,6 @@ impl Callee {
         }
     }
 
-    #[inline(always)]
     fn decode(word: u64) -> Callee {
         match word as i64 {
             1.. => Callee::Routine(word as *const Routine),
@@ -73,52 +72,10 @@ fn stack_start() -> usize {
     fault::interruptible(false, || STACK.with(|stack| stack.get_or_init(map).as_ptr() as usize))
 }
 
-/// Runs `routine` for a native caller, with the arguments in `saved` and at `incoming`, and
-/// leaves the results in `saved`.
-///
-/// # Safety
-///
-/// `routine` must belong to `machine`, and the program must be sound.
-pub(crate) unsafe fn run(
-    machine: &Shared,
-    routine: *const Routine,
-    saved: &mut Saved,
-    incoming: u64,
-) {
-    let (limit, outer) = (stack_start(), INNERMOST.get());
-    let top = match outer {
-        0 => limit + STACK_SIZE,
-        // SAFETY: the innermost activation is live.
-        _ => unsafe { Activation::at(outer) }.outgoing(),
-    };
-    let bottom = top.wrapping_add_signed(LAST_FIXED.into()) & !15;
-    if bottom < limit {
-        fault::raise(FaultKind::StackOverflow);
-    }
-    // SAFETY: the fixed slots fit, and this activation has no others.
-    let entry = unsafe { Activation::at(top) };
-    entry.set(CALLER, outer as u64);
-    entry.set(ROUTINE, 0);
-    entry.set(FRAME, bottom as u64);
-    (0..6).for_each(|index| entry.set(integer(index), saved.arguments[index]));
-    (0..8).for_each(|index| entry.set(float(index), saved.vectors[index]));
-
-    // SAFETY: the caller's promise.
-    INNERMOST.with(|innermost| unsafe {
-        execute::run(machine, innermost, limit, entry, routine, incoming)
-    });
-
-    INNERMOST.set(outer);
-    const RDX: usize = 2;
-    (saved.rax, saved.arguments[RDX]) = (entry.get(integer(0)), entry.get(integer(1)));
-    (0..2).for_each(|index| saved.vectors[index] = entry.get(float(index)));
-}
-
 /// Records the site of each of `machine`'s activations on this thread, innermost first.
 pub(crate) fn walk(machine: &Shared) {
-    // SAFETY: the chain holds live activations, and ends with 0.
-    let mut activation = unsafe { Activation::at(INNERMOST.get()) };
-    while activation.top() != 0 {
+    let mut activation = Activation(INNERMOST.get());
+    while activation.0 != 0 {
         // SAFETY: a routine lives as long as its machine, which has a frame here.
         let routine = unsafe { (activation.get(ROUTINE) as *const Routine).as_ref() };
         if let Some(routine) = routine.filter(|routine| routine.arena == machine.base) {

@@ -1,142 +1,107 @@
-//! Translates loads, stores and address computations.
+//! Translates addresses, loads, stores and extensions.
 
 use super::float::scalar;
 use super::*;
 
-const LOAD_FLOAT: u16 = 0x0f10;
-const STORE_FLOAT: u16 = 0x0f11;
-const SIXTEEN_BITS: u8 = 0x66;
+const LOAD_FLOAT: Op = 0x0f10;
+const STORE_FLOAT: Op = 0x0f11;
 
 /// The instruction that loads a general register, extending as `access` says.
-pub(super) fn loading(access: Access) -> Op {
+fn loading(access: Access) -> Op {
     match access {
-        Access::U8 => Op::new(0x0fb6),
-        Access::U16 => Op::new(0x0fb7),
+        Access::U8 => REX | 0x0fb6,
+        Access::U16 => 0x0fb7,
         Access::U32 | Access::F32 => LOAD,
-        Access::U64 | Access::F64 => LOAD.wide(),
-        Access::I8 => Op::new(0x0fbe).wide(),
-        Access::I16 => Op::new(0x0fbf).wide(),
-        Access::I32 => Op::new(0x63).wide(),
+        Access::U64 | Access::F64 => WIDE | LOAD,
+        Access::I8 => WIDE | 0x0fbe,
+        Access::I16 => WIDE | 0x0fbf,
+        Access::I32 => WIDE | 0x63,
     }
 }
 
-/// The instructions that store a general register and a constant, and the constant's size.
-fn storing(access: Access) -> (Op, Op, usize) {
-    let constant = Op::new(0xc7);
-    match access.size() {
-        1 => (Op::new(0x88).on_bytes(), Op::new(0xc6), 1),
-        2 => (STORE.prefixed(SIXTEEN_BITS), constant.prefixed(SIXTEEN_BITS), 2),
-        4 => (STORE, constant, 4),
-        _ => (STORE.wide(), constant.wide(), 4),
-    }
-}
-
-/// The width of an access that a vector register can make directly.
-fn vector_width(access: Access) -> Option<Width> {
-    match access {
-        Access::U32 | Access::F32 => Some(Width::W32),
-        Access::U64 | Access::F64 => Some(Width::W64),
+/// The width of the access, if `place` is a vector register that can make it directly.
+fn vector_width(access: Access, place: Place) -> Option<Width> {
+    match (place.kind, access) {
+        (Kind::Vector, Access::U32 | Access::F32) => Some(Width::W32),
+        (Kind::Vector, Access::U64 | Access::F64) => Some(Width::W64),
         _ => None,
     }
 }
 
-impl Translator<'_> {
-    /// The operand for an instruction's address. It may use r11, but not rax.
+impl Assembler {
+    /// The memory that an instruction names. It may depend on r11, but not on rax.
     #[inline(always)]
-    fn address(&mut self, instruction: &Instruction) -> Operand {
-        match *instruction {
-            Instruction { a: a @ 1.., b: ZERO, target: 0, immediate, .. } => {
-                Memory::at(self.read(a, R11), immediate).into()
-            }
-            _ => self.compound_address(instruction),
+    pub(super) fn locate(&mut self, task: &mut Task, at: &Instruction, of: Operands) -> Place {
+        let memory = match at.target {
+            0 => self.read(of.a, R11).at(at.immediate),
+            _ => self.locate_symbol(task, at, of),
+        };
+        if of.b == ZERO {
+            return memory;
         }
+        let index = self.index(of.b, RAX);
+        let memory = Place { index: index.register, shift: at.c, ..memory };
+        if index != RAX {
+            return memory;
+        }
+        self.encode(WIDE | LEA, R11.register, memory);
+        R11.at(0)
     }
 
-    fn compound_address(&mut self, instruction: &Instruction) -> Operand {
-        let Instruction { a, b, c: shift, immediate: offset, target, .. } = *instruction;
-        let mut memory = Memory::at(ABSENT, offset);
-        if target != 0 {
-            let resolution = self.task.resolve(Symbol(target));
-            if let (Some(address), ZERO, ZERO) = (resolution, a, b)
-                && let Some(near) = self.relative(address.wrapping_add_signed(offset as isize))
+    /// A register that holds `value` and can be an index, as rsp cannot.
+    pub(super) fn index(&mut self, value: Place, scratch: Place) -> Place {
+        let index = if value == RSP { scratch } else { value.or(scratch) };
+        self.copy(index, value);
+        index
+    }
+
+    /// All but the index of an address that has a symbol.
+    fn locate_symbol(&mut self, task: &mut Task, at: &Instruction, of: Operands) -> Place {
+        if let Some(address) = task.resolve(Symbol(at.target)) {
+            let distance = address.wrapping_sub(self.origin) as i64 + i64::from(at.immediate);
+            // The lower bound leaves room for all of this function's code.
+            if let (Ok(offset), ZERO, ZERO) = (i32::try_from(distance), of.a, of.b)
+                && offset > i32::MIN / 2
             {
-                return near;
+                return Place { kind: Kind::Relative, offset, ..RAX };
             }
-            self.load_symbol(resolution, target);
-            if a != ZERO {
-                let base = self.operand(a, RAX);
-                self.code.arithmetic(Arithmetic::Add, Width::W64, R11, base);
-            }
-            memory.base = R11;
-        } else if a != ZERO {
-            memory.base = self.read(a, R11);
+            self.load_constant(R11, address as u64);
+        } else {
+            let service = Service::of(task, Opcode::LoadAddress as u16);
+            let address = service.perform(self, Place::constant(at.target as i32));
+            self.copy(R11, address);
         }
-        if b == ZERO {
-            return memory.into();
+        if of.a != ZERO {
+            let base = self.operand(of.a, RAX);
+            self.arithmetic(integer::ADD, Width::W64, R11, base);
         }
-        memory = Memory { index: self.read(b, RAX), shift, ..memory };
-        if memory.index != RAX && memory.index != RSP {
-            return memory.into();
-        }
-        self.code.load(RAX, Direct(memory.index));
-        self.code.encode(LEA.wide(), R11, Memory { index: RAX, ..memory }.into());
-        Memory::at(R11, 0).into()
+        R11.at(at.immediate)
     }
 
-    /// The operand for `address`, if all of this function's code is near enough to reach it.
-    fn relative(&self, address: usize) -> Option<Operand> {
-        let distance = i32::try_from(address.wrapping_sub(self.code.origin()) as isize).ok()?;
-        (distance > i32::MIN / 2).then_some(Operand::Relative(distance))
+    #[inline(always)]
+    pub(super) fn load(&mut self, access: Access, out: Place, memory: Place) -> Place {
+        let (op, result) = match vector_width(access, out) {
+            Some(width) => (scalar(LOAD_FLOAT, width), out),
+            None => (loading(access), out.or(RAX)),
+        };
+        self.encode(op, result.register, memory);
+        result
     }
 
-    /// Puts the address of `symbol` in r11.
-    fn load_symbol(&mut self, resolution: Option<usize>, symbol: u32) {
-        match resolution {
-            Some(address) => match self.relative(address) {
-                Some(near) => self.code.encode(LEA.wide(), R11, near),
-                None => self.code.load_constant(R11, address as u64),
-            },
-            None => {
-                self.code.load_constant(RAX, symbol.into());
-                self.service(Opcode::LoadAddress as u16);
-                self.code.load(R11, Direct(RAX));
-            }
-        }
+    pub(super) fn extend(&mut self, access: Access, out: Place, a: Place) -> Place {
+        let a = self.operand(a, RAX);
+        self.load(access, out.or(RAX), a)
     }
 
-    pub(super) fn load_address(&mut self, instruction: &Instruction) {
-        let (result, address) = (self.destination(instruction.out), self.address(instruction));
-        self.code.encode(LEA.wide(), result, address);
-        self.write(instruction.out, result);
-    }
-
-    pub(super) fn load(&mut self, access: Access, instruction: &Instruction) {
-        let (out, address) = (instruction.out, self.address(instruction));
-        if let Place::Vector(vector) = self.place(out)
-            && let Some(width) = vector_width(access)
-        {
-            return self.code.encode(scalar(LOAD_FLOAT, width), vector, address);
-        }
-        let result = self.destination(out);
-        self.code.encode(loading(access), result, address);
-        self.write(out, result);
-    }
-
-    pub(super) fn store(&mut self, access: Access, instruction: &Instruction) {
-        let address = self.address(instruction);
-        let (of_register, of_constant, size) = storing(access);
-        match (self.place(instruction.out), vector_width(access)) {
-            (Place::Zero, _) => {
-                let constant = instruction.extra.into();
-                self.code.encode_with(of_constant, 0, address, constant, size);
+    #[inline(always)]
+    pub(super) fn store(&mut self, access: Access, memory: Place, value: Place) {
+        let (op, value) = match (vector_width(access, value), access.size()) {
+            (Some(width), _) => (scalar(STORE_FLOAT, width), value),
+            (None, size) => {
+                let of_size = [REX | 0x88, PREFIX_66 | STORE, STORE, WIDE | STORE];
+                (of_size[size.ilog2() as usize], self.read(value, RAX))
             }
-            (Place::Vector(vector), Some(width)) => {
-                self.code.encode(scalar(STORE_FLOAT, width), vector, address);
-            }
-            _ => {
-                let value = self.read(instruction.out, RAX);
-                self.code.encode(of_register, value, address);
-            }
-        }
+        };
+        self.encode(op, value.register, memory);
     }
 }

@@ -4,7 +4,6 @@
 //! on its own. rax, r11, xmm14 and xmm15 are scratch registers within an instruction.
 
 pub(crate) mod assembler;
-mod control;
 mod float;
 mod frame;
 mod integer;
@@ -14,17 +13,13 @@ use dynasmrt::{DynasmApi, dynasm};
 
 use crate::instruction::special_cases;
 use crate::link::Task;
-use crate::operation::{Access, Width};
-use crate::register::ZERO;
+use crate::operation::{Access, Condition, Operation::*, Width};
 use crate::verify::LOOP_HEAD;
-use crate::{Error, Instruction, Opcode, Operation, Symbol};
-use assembler::{Operand::Direct, *};
-use control::Fixup;
-use frame::{Frame, Place, XMM14, XMM15};
+use crate::{Instruction, Opcode, Operation, Result, Symbol};
+use assembler::*;
+use frame::Frame;
 
 const LOOP_ALIGNMENT: usize = 16;
-/// A forward branch over at most this many instructions is presumed to fit in one byte.
-const SHORT_REACH: usize = 12;
 
 /// A translation's output and working memory, reused from one function to the next.
 #[derive(Default)]
@@ -34,8 +29,35 @@ pub(crate) struct Scratch {
     pub unlinked_calls: Vec<(u32, Symbol)>,
     /// The offset of each instruction's code, and then of the end.
     offsets: Vec<u32>,
-    fixups: Vec<Fixup>,
+    /// The offset after each jump, and the instruction that it goes to.
+    jumps: Vec<(u32, u32)>,
     frame: Frame,
+    /// A place that is not zero exactly when the flags meet a condition.
+    flags: Option<(Place, Flag)>,
+}
+
+/// Translates a function into `scratch`, as the next code of the arena.
+pub(crate) fn translate(mut task: Task, scratch: &mut Scratch) -> Result<()> {
+    task.layout.begin(&mut scratch.code);
+    scratch.offsets.clear();
+    scratch.jumps.clear();
+    scratch.unlinked_calls.clear();
+    scratch.flags = None;
+    scratch.frame.enter(&mut scratch.code, task.function.frame_size, task.survey);
+    for (instruction, &mark) in task.function.code.iter().zip(&task.survey.marks) {
+        scratch.flags = std::hint::select_unpredictable(mark == 0, scratch.flags, None);
+        if mark & LOOP_HEAD != 0 {
+            scratch.code.align(LOOP_ALIGNMENT);
+        }
+        scratch.offsets.push(scratch.code.here());
+        scratch.instruction(&mut task, instruction)?;
+    }
+    let Scratch { code, offsets, jumps, .. } = scratch;
+    offsets.push(code.here());
+    for &mut (end, target) in jumps {
+        code.aim(end, code.origin + offsets[target as usize] as usize);
+    }
+    Ok(())
 }
 
 impl Scratch {
@@ -45,156 +67,228 @@ impl Scratch {
         let bounds = self.offsets.iter().zip(&self.offsets[1..]);
         lengths.extend(bounds.map(|(start, end)| (end - start) as u8));
     }
-}
-
-struct Translator<'a> {
-    task: Task<'a>,
-    code: &'a mut Assembler,
-    frame: &'a Frame,
-    offsets: &'a mut Vec<u32>,
-    fixups: &'a mut Vec<Fixup>,
-    unlinked_calls: &'a mut Vec<(u32, Symbol)>,
-    short_reach: usize,
-    /// The offset of the latest jump table.
-    table: u32,
-    /// A register that is not zero exactly when the flags meet a condition.
-    flags: Option<(u8, Flag)>,
-    /// The first failure to link, which ends the translation once its pass is over.
-    failure: Option<Error>,
-}
-
-/// Translates a function into `scratch`, as the next code of the arena.
-pub(crate) fn translate<'a>(task: Task<'a>, scratch: &'a mut Scratch) -> Result<(), Error> {
-    let Scratch { code, unlinked_calls, offsets, fixups, frame } = scratch;
-    let Task { function, survey, .. } = task;
-    frame.lay_out(function.frame_size, survey);
-    let mut translator = Translator {
-        task,
-        code,
-        frame,
-        offsets,
-        fixups,
-        unlinked_calls,
-        short_reach: SHORT_REACH,
-        table: 0,
-        flags: None,
-        failure: None,
-    };
-    while !translator.function(function.code, &survey.marks) {
-        translator.short_reach /= 4;
-    }
-    translator.failure.map_or(Ok(()), Err)
-}
-
-impl Translator<'_> {
-    /// False if a branch that was presumed short is not, and the pass must be repeated.
-    fn function(&mut self, code: &[Instruction], marks: &[u8]) -> bool {
-        self.task.layout.begin(self.code);
-        self.offsets.clear();
-        self.fixups.clear();
-        self.unlinked_calls.clear();
-        self.flags = None;
-        self.prologue();
-        for (instruction, &mark) in code.iter().zip(marks) {
-            self.code.reserve();
-            self.flags = std::hint::select_unpredictable(mark == 0, self.flags, None);
-            if mark & LOOP_HEAD != 0 {
-                self.code.align(LOOP_ALIGNMENT, 0);
-            }
-            self.offsets.push(self.code.here());
-            self.instruction(instruction);
-        }
-        self.offsets.push(self.code.here());
-        self.complete_branches()
-    }
-
-    /// The index of the instruction being translated.
-    fn index(&self) -> usize {
-        self.offsets.len() - 1
-    }
 
     #[inline(always)]
-    fn instruction(&mut self, instruction: &Instruction) {
-        use Operation::*;
-        let Instruction { out, a, immediate, target, .. } = *instruction;
-        let flags = self.flags.take();
-        match instruction.operation() {
-            Move | Extend(Access::U64) => {
-                self.flags = flags;
-                self.copy(out, a);
-            }
+    fn instruction(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
+        let Instruction { opcode, out, a, b, immediate, .. } = *instruction;
+        let Scratch { code, frame, .. } = self;
+        let (out, a, b) = (frame.place(out), frame.place(a), frame.place(b));
+        let (of, flags) = (Operands { out, a, b }, self.flags.take());
+        let service = Service::of(task, opcode);
+        let result = match instruction.operation() {
+            Move | Extend(Access::U64) => self.keep_flags(flags, out, a),
             LoadConstant => {
-                self.flags = flags;
-                self.constant(out, instruction.constant_value());
+                code.load_constant(out.or(RAX), instruction.constant_value());
+                self.keep_flags(flags, out, out.or(RAX))
             }
-            LoadUpperImmediate => self.upper_immediate(out, immediate),
-            Extend(access) => self.extend(access, out, a),
-            Binary(operator, width) => self.binary(operator, width, instruction),
-            Unary(operator, width) => self.unary(operator, width, instruction),
+            LoadUpperImmediate => code.upper_immediate(out, immediate),
+            Extend(access) => code.extend(access, out, a),
+            Binary(operator, width) => {
+                let b = code.sum(b, immediate);
+                code.binary(operator, width, Operands { b, ..of })
+            }
+            Unary(operator, width) => {
+                code.unary(operator, width, of).unwrap_or_else(|| service.perform(code, a))
+            }
             SetIf(condition, width) => {
-                let flag = self.compare(condition, width, instruction);
-                self.set_if(flag, out);
+                let b = code.sum(b, immediate);
+                let flag = code.compare(condition, width, a, b);
+                self.set_if(flag, out)
             }
-            Select(width) => self.select(width, instruction, flags),
+            Select(width) => {
+                let c = frame.place(instruction.c);
+                let known = flags.filter(|&(place, _)| place == c);
+                let compare = || code.compare(Condition::NotEqual, width, c, ZERO);
+                let flag = known.map_or_else(compare, |(_, flag)| flag);
+                let result = code.select(flag, of);
+                // A test at one width says nothing about the other, so it is not remembered.
+                self.keep_flags(known, out, result)
+            }
 
-            FloatBinary(kind, width) => self.float_binary(kind, width, instruction),
-            FloatUnary(function, width) => self.float_unary(function, width, out, a),
-            FloatSetIf(order, width) => self.float_set_if(order, width, instruction),
-            FloatTest(class, width) => self.float_test(class, width, out, a),
-            ToFloat(sign, width) => self.integer_to_float(sign, width, instruction),
-            FromFloat(sign, width) => self.float_to_integer(sign, width, instruction),
-            ResizeFloat(width) => self.resize_float(width, out, a),
+            FloatBinary(operator, width) => code.float_binary(operator, width, of),
+            FloatUnary(function, width) => code.float_unary(function, width, of),
+            FloatSetIf(order, width) => {
+                let flag = code.float_compare(order, width, a, b);
+                self.set_if(flag, out)
+            }
+            ToFloat(sign, width) => code.float_of(sign, width, of, service),
+            FromFloat(sign, width) => code.integer_of(sign, width, a, service),
+            ResizeFloat(width) => code.resize_float(width, of),
 
-            Load(access) => self.load(access, instruction),
-            Store(access) => self.store(access, instruction),
-            LoadAddress => self.load_address(instruction),
-            StackPush | StackPushImmediate => self.push_stack(instruction),
-            StackPop | StackPopImmediate => self.pop_stack(instruction),
+            Load(access) => {
+                let address = code.locate(task, instruction, of);
+                code.load(access, out, address)
+            }
+            LoadAddress => {
+                let address = code.locate(task, instruction, of);
+                code.encode(WIDE | LEA, out.or(RAX).register, address);
+                out.or(RAX)
+            }
+            Halt | DebugPrint | DebugPrintBinary | Allocate | FloatTest(..) => {
+                service.perform(code, a)
+            }
+            special_cases!() => return self.special_case(task, instruction),
+            operation => return self.effect(task, operation, instruction, of),
+        };
+        self.code.copy(out, result);
+        Ok(())
+    }
 
-            Jump if target as usize == self.index() + 1 => {}
-            Jump => self.branch(None, target),
+    /// Translates an instruction that has no result.
+    #[inline(always)]
+    fn effect(
+        &mut self,
+        task: &mut Task,
+        by: Operation,
+        at: &Instruction,
+        of: Operands,
+    ) -> Result<()> {
+        let Instruction { opcode, immediate, target, extra, .. } = *at;
+        let Scratch { code, frame, .. } = self;
+        let Operands { out, a, b } = of;
+        match by {
+            Store(access) => {
+                let memory = code.locate(task, at, of);
+                let value = if out == ZERO { Place::constant(extra.into()) } else { out };
+                code.store(access, memory, value);
+            }
+            StackPush | StackPushImmediate => frame.shift(code, integer::SUBTRACT, a, immediate),
+            StackPop | StackPopImmediate => frame.shift(code, integer::ADD, a, immediate),
+            Free | CopyMemory => {
+                code.copy(XMM14, out);
+                code.copy(XMM15, b);
+                Service::of(task, opcode).perform(code, a);
+                code.copy(a, if by == Free { b } else { a });
+            }
+            Jump if target as usize == self.offsets.len() => {}
+            Jump | TableEntry => self.branch(None, target),
             Branch(condition, width) => {
-                let flag = self.compare(condition, width, instruction);
+                let b = code.sum(b, immediate);
+                let flag = code.compare(condition, width, a, b);
                 self.branch(Some(flag), target);
             }
-            FloatBranch(order, width) => self.float_branch(order, width, instruction),
+            FloatBranch(order, width) => {
+                let flag = code.float_compare(order, width, a, b);
+                self.branch(Some(flag), target);
+            }
             JumpTable => self.jump_table(a, immediate),
-            TableEntry => self.table_entry(target),
-            Call => self.call(instruction, false),
-            TailCall => self.call(instruction, true),
-            CallRegister => self.call_register(instruction, false),
-            TailCallRegister => self.call_register(instruction, true),
-            Return => self.leave(instruction),
-            Unreachable => dynasm!(self.code; .arch x64; ud2),
-
-            Halt | DebugPrint | DebugPrintBinary => self.delegate(instruction),
-            Allocate | Free | CopyMemory => self.delegate(instruction),
-            special_cases!() => self.special_case(instruction),
+            Call | TailCall => self.call(task, at, by == TailCall)?,
+            CallRegister | TailCallRegister => self.call_register(at, a, by == TailCallRegister),
+            Return => self.leave(at.out),
+            Unreachable => dynasm!(code.buffer; ud2),
+            _ => unreachable!("every other operation has a result"),
         }
+        Ok(())
     }
 
     #[inline(never)]
-    fn special_case(&mut self, instruction: &Instruction) {
-        self.instruction(&instruction.generalised(self.index()));
+    fn special_case(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
+        self.instruction(task, &instruction.generalised(self.offsets.len() - 1))
     }
 
-    /// Has Rust perform a whole instruction.
-    fn delegate(&mut self, instruction: &Instruction) {
-        let Instruction { opcode, out, a, b, .. } = *instruction;
-        self.load_vector(XMM14, out);
-        self.load_vector(XMM15, b);
-        self.load_general(RAX, a);
-        self.service(opcode);
-        if opcode == Opcode::FreeAllocated as u16 {
-            self.copy(a, b);
-        } else if opcode != Opcode::CopyMemory as u16 {
-            self.write(out, RAX);
+    /// Notes that `out` is to become `result` without the flags changing, and gives `result`.
+    fn keep_flags(&mut self, flags: Option<(Place, Flag)>, out: Place, result: Place) -> Place {
+        self.flags = flags.filter(|&(place, _)| place != out);
+        result
+    }
+
+    /// Computes `out` from the flags, and remembers that for a select that follows.
+    fn set_if(&mut self, flag: Flag, out: Place) -> Place {
+        self.flags = (out != ZERO).then_some((out, flag));
+        self.code.encode(0x0f90 | Op::from(flag), 0, RAX);
+        self.code.extend(Access::U8, out, RAX)
+    }
+
+    fn branch(&mut self, flag: Option<Flag>, target: u32) {
+        self.jumps.push((self.code.jump(flag), target));
+    }
+
+    /// The entries follow, each a jump of five bytes.
+    fn jump_table(&mut self, a: Place, count: i32) {
+        let first = self.offsets.len() as u32;
+        dynasm!(self.code.buffer; lea r11, [rip]);
+        self.jumps.push((self.code.here(), first));
+        self.code.copy(RAX, a);
+        dynasm!(self.code.buffer; cmp rax, count);
+        self.branch(Some(NOT | BELOW), first + count as u32);
+        dynasm!(self.code.buffer; lea rax, [rax + rax * 4]; add rax, r11; jmp rax);
+    }
+
+    fn call(&mut self, task: &mut Task, call: &Instruction, is_tail: bool) -> Result<()> {
+        let callee = Symbol(call.target);
+        if !task.program.is_function(callee) {
+            // A variadic C function expects the count of vector arguments in al.
+            self.code.load_constant(RAX, call.c.into());
+        }
+        if is_tail {
+            self.frame.leave(&mut self.code);
+        }
+        let entry = match task.layout.linked_entry(callee) {
+            Some(entry) => entry,
+            None if callee == task.symbol => self.code.origin,
+            None => {
+                self.unlinked_calls.push((self.code.prepare_patch(), callee));
+                task.stub(callee)?
+            }
+        };
+        if is_tail {
+            self.code.jump_to(None, entry);
+        } else {
+            self.code.call(entry);
+            self.receive_results(call.out);
+        }
+        Ok(())
+    }
+
+    fn call_register(&mut self, call: &Instruction, callee: Place, is_tail: bool) {
+        self.code.copy(R11, callee);
+        self.code.load_constant(RAX, call.c.into());
+        if is_tail {
+            self.frame.leave(&mut self.code);
+            dynasm!(self.code.buffer; jmp r11);
+        } else {
+            dynasm!(self.code.buffer; call r11);
+            self.receive_results(call.out);
         }
     }
 
-    /// Has Rust perform `opcode` on rax, into rax. Of the other registers only r11 changes.
-    fn service(&mut self, opcode: u16) {
-        self.code.load_constant(R11, opcode.into());
-        self.code.call(self.task.layout.gateways.service);
+    /// Float results are in their registers already.
+    fn receive_results(&mut self, integers: u8) {
+        match integers {
+            0 => {}
+            1 => dynasm!(self.code.buffer; mov rdi, rax),
+            _ => dynasm!(self.code.buffer; mov rdi, rax; mov rsi, rdx),
+        }
+    }
+
+    fn leave(&mut self, integers: u8) {
+        match integers {
+            0 => {}
+            1 => dynasm!(self.code.buffer; mov rax, rdi),
+            _ => dynasm!(self.code.buffer; mov rax, rdi; mov rdx, rsi),
+        }
+        self.frame.leave(&mut self.code);
+        dynasm!(self.code.buffer; ret);
+    }
+}
+
+/// Has Rust perform an opcode.
+#[derive(Clone, Copy)]
+struct Service {
+    gateway: usize,
+    opcode: u16,
+}
+
+impl Service {
+    fn of(task: &Task, opcode: u16) -> Service {
+        Service { gateway: task.layout.gateways.service, opcode }
+    }
+
+    /// Gives rax, which holds the result. Of the other registers only r11 changes.
+    fn perform(self, code: &mut Assembler, a: Place) -> Place {
+        code.copy(RAX, a);
+        code.load_constant(R11, self.opcode.into());
+        code.call(self.gateway);
+        RAX
     }
 }

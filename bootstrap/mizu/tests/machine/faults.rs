@@ -188,7 +188,7 @@ fn a_smashed_stack_still_gives_the_innermost_frame() {
             extra: 1,
             ..Instruction::memory(Opcode::StoreU64, 0, Address::at(FRAME, offset))
         };
-        vec![smash(24), smash(152), Instruction::new(Opcode::Unreachable)]
+        vec![smash(24), smash(256), Instruction::new(Opcode::Unreachable)]
     });
 }
 
