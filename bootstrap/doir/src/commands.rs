@@ -9,6 +9,7 @@ use mizu::{Engine, Machine, Program, Symbol};
 
 use crate::cli::{self, Action, CommandLine, Permission, options};
 use crate::diagnostics::Severity;
+use crate::format::format_all;
 use crate::host::{self, Command, Request, Slice, Text};
 use crate::loader::modules_under;
 use crate::output::STANDARD_STREAM;
@@ -39,9 +40,7 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
             let files = modules_under(&path)?.iter().map(text).collect();
             compile(Request { filter, files, ..request(Command::Test, &path) })
         }
-        Action::Fmt { paths, check } => {
-            Ok(crate::format::format_all(&paths, check, session_from_source()?))
-        }
+        Action::Fmt { paths, check } => Ok(format_all(&paths, check, session_from_source()?)),
         Action::Bootstrap { file, output } => {
             let output = text(distinct_output(output, &file)?);
             let optimisation = options().optimisation.unwrap_or(2);

@@ -41,7 +41,7 @@ fn format(path: &Path, only_checks: bool, session: &mut Session) -> Outcome<i32>
     }
     if !only_checks && (formatted != text || path == STANDARD_STREAM) {
         let kept = path.metadata().ok().map(|it| it.permissions());
-        output::write(path, &formatted, false, kept)?;
+        output::write(path, false, kept, &|file| file.write_all(&formatted))?;
     }
     Ok(status::SUCCESS)
 }

@@ -58,8 +58,9 @@ pub fn write(
     };
     let mut bytes = [bytemuck::bytes_of(&header), program].concat();
     bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
-    store.write_snapshot(&mut bytes).expect("writing to memory cannot fail");
-    output::write(path, &bytes, false, None)
+    output::write(path, false, None, &|mut file| {
+        file.write_all(&bytes).and_then(|()| store.write_snapshot(&mut file))
+    })
 }
 
 /// Maps the image at `path`, or else this executable's own, for the rest of the process.

@@ -10,23 +10,25 @@ use crate::{Failure, Outcome};
 /// The path that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 
-/// Puts `bytes` at `path`, with the permissions to `keep`, if any. A file that was there stays as
-/// it was unless all goes well, and whoever is running or mapping it is not disturbed.
-pub fn write(path: &Path, bytes: &[u8], executable: bool, keep: Option<Permissions>) -> Outcome {
+type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// Puts what `fill` writes at `path`, with any permissions to `keep`. A file that was there stays
+/// as it was unless all goes well, and whoever is running or mapping it is not disturbed.
+pub fn write(path: &Path, executable: bool, keep: Option<Permissions>, fill: Fill) -> Outcome {
     let mode = keep.as_ref().map_or(if executable { 0o777 } else { 0o666 }, Permissions::mode);
     let replace = || {
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let (permissions, folder) = (Permissions::from_mode(mode), path.parent().unwrap_or(&path));
         let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-        file.as_file_mut().write_all(bytes)?;
+        fill(file.as_file_mut())?;
         keep.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
         file.persist(&path).map(drop).map_err(io::Error::from)
     };
     let written = if path == STANDARD_STREAM {
-        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+        fill(&mut io::stdout()).and_then(|()| io::stdout().flush())
     } else if path.exists() && !path.is_file() {
         // A device or a pipe must be written to, not replaced.
-        fs::write(path, bytes)
+        fs::File::create(path).and_then(|mut device| fill(&mut device))
     } else {
         replace()
     };

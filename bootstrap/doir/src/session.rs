@@ -129,9 +129,7 @@ pub fn machine() -> &'static Machine {
 
 /// Makes `machine` the running one. It is never dropped: the process ends first.
 pub fn set_machine(machine: Machine) -> &'static Machine {
-    let machine = &*Box::leak(Box::new(machine));
-    *MACHINE.write().unwrap_or_else(PoisonError::into_inner) = Some(machine);
-    machine
+    MACHINE.write().unwrap_or_else(PoisonError::into_inner).insert(Box::leak(Box::new(machine)))
 }
 
 /// Prints the queued diagnostics and ends the process. Any error among them makes it a failure.

@@ -41,7 +41,8 @@ impl Diagnostics {
 
     /// Prints the queue, sorted by file and position, and empties it.
     pub fn flush(&mut self) {
-        self.queue.sort_by_cached_key(|it| (it.at.is_none(), it.at.as_ref().map(Excerpt::start)));
+        let start = |at: &Excerpt| (at.file.clone(), at.line, at.column);
+        self.queue.sort_by_cached_key(|it| (it.at.is_none(), it.at.as_ref().map(start)));
         self.queue.drain(..).for_each(Diagnostic::print);
     }
 }

@@ -21,9 +21,9 @@ const LONGEST_LINE: usize = 400;
 
 /// A place, with the line on which it lies if that can be had.
 pub struct Excerpt {
-    file: String,
-    line: u32,
-    column: u32,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
     /// The line and column just past the end.
     end: (u32, u32),
     /// How many characters are marked. Those past the end of the line are ignored.
@@ -52,10 +52,6 @@ impl Excerpt {
         let end = (end.line, end.column).max((file.end_line, file.end_column + 1));
         let file = tree.display(position.file).into_owned();
         Some(Excerpt { file, line, column, end, length, text })
-    }
-
-    pub fn start(&self) -> (String, u32, u32) {
-        (self.file.clone(), self.line, self.column)
     }
 
     /// Its `file:line:column`.

@@ -107,7 +107,8 @@ fn end(
     let code = match (phase, session) {
         (Phase::Program, _) => {
             // A trap reads as it does in a native executable. Other faults also show the stack.
-            report.frames.retain(|_| place.is_none() || stack.has_compiler_frames());
+            let is_in_compiler = stack.frames.iter().any(|frame| frame.is_compilers);
+            report.frames.retain(|_| place.is_none() || is_in_compiler);
             report.severity = None;
             report.text = at(place.or_else(|| stack.user_frame()?.place()));
             status::TRAP

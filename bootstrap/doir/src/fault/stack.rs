@@ -18,7 +18,7 @@ pub struct Frame<'a> {
     function: String,
     pub span: Span,
     tree: Tree<'a>,
-    is_compilers: bool,
+    pub is_compilers: bool,
 }
 
 impl Frame<'_> {
@@ -42,7 +42,7 @@ impl PartialEq for Frame<'_> {
 /// Innermost frame first.
 #[derive(Default)]
 pub struct Stack<'a> {
-    frames: Vec<Frame<'a>>,
+    pub frames: Vec<Frame<'a>>,
     is_truncated: bool,
 }
 
@@ -79,10 +79,6 @@ impl<'a> Stack<'a> {
             at = inlined.caller;
         }
         self.frames.push(Frame { function: frame.name, span: tree.span(at), tree, is_compilers });
-    }
-
-    pub fn has_compiler_frames(&self) -> bool {
-        self.frames.iter().any(|frame| frame.is_compilers)
     }
 
     /// The innermost frame that the user wrote.
@@ -124,12 +120,9 @@ fn find_cycle(frames: &[Frame]) -> Option<(usize, usize)> {
 }
 
 fn describe_repeats(length: usize, repeats: usize) -> String {
-    let calls = match length {
-        1 => "that call repeats".into(),
-        _ => format!("those {length} calls repeat"),
-    };
-    match repeats {
-        ..=MOST_COUNTED => format!("{calls} {repeats} more times"),
-        _ => format!("{calls} many more times"),
+    let times = if repeats > MOST_COUNTED { "many".into() } else { repeats.to_string() };
+    match length {
+        1 => format!("that call repeats {times} more times"),
+        _ => format!("those {length} calls repeat {times} more times"),
     }
 }

@@ -85,7 +85,8 @@ host_calls!(
 
     /// Writes a file whole or not at all; `-` is standard output. It reports its own error.
     fn write_output(path: Text, bytes: Text, executable: bool) -> bool {
-        succeeds_or_reports(output::write(path.path(), &bytes, executable, None))
+        let written = output::write(path.path(), executable, None, &|file| file.write_all(&bytes));
+        succeeds_or_reports(written)
     }
 );
 
