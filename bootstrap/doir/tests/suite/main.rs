@@ -15,6 +15,7 @@ mod host;
 mod manual;
 mod meta;
 mod native;
+mod numbers;
 mod optimiser;
 mod process;
 mod test_command;
@@ -42,6 +43,7 @@ fn main() {
         optimiser::trials(),
         allocator::trials(),
         native::trials(),
+        numbers::trials(),
         examples::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
