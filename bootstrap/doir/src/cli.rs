@@ -1,18 +1,51 @@
 //! The grammar of the command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
 const ENGINE: &str = if cfg!(target_arch = "x86_64") { "jit" } else { "interpreter" };
+/// The commands whose arguments DOIR code reads.
+const TOOLS: [&str; 3] = ["cc", "mizu", "mlir"];
 
 pub static OPTIONS: OnceLock<Options> = OnceLock::new();
 
 pub fn options() -> &'static Options {
     OPTIONS.get().expect("the command line is read first")
+}
+
+/// Reads the command line. Of a tool's arguments only our own long flags are read here, wherever
+/// they stand before any `--`. A link named `doir-cc` acts as `doir cc`.
+pub fn parse() -> CommandLine {
+    let mut words = Vec::from_iter(std::env::args_os());
+    let name = words.first().and_then(|it| Path::new(it).file_name()?.to_str());
+    let tool = name.and_then(|it| it.strip_prefix("doir-")).filter(|it| TOOLS.contains(it));
+    words.splice(
+        ..words.len().min(1),
+        ["doir"].into_iter().chain(tool).map(OsString::from).collect::<Vec<_>>(),
+    );
+    let (grammar, mut rest) = (CommandLine::command(), words[1..].iter().cloned());
+    let (mut ours, mut others) = (vec![words[0].clone()], Vec::new());
+    while let Some(word) = rest.next() {
+        let text = word.to_string_lossy().into_owned();
+        let name = text.strip_prefix("--").and_then(|it| it.split('=').next());
+        match grammar.get_arguments().find(|flag| name.is_some() && flag.get_long() == name) {
+            Some(flag) if flag.get_action().takes_values() && !text.contains('=') => {
+                ours.extend([word].into_iter().chain(rest.next()))
+            }
+            Some(_) => ours.push(word),
+            None if text == "--" => others.extend([word].into_iter().chain(&mut rest)),
+            None => others.push(word),
+        }
+    }
+    if others.first().is_some_and(|first| TOOLS.iter().any(|tool| first == tool)) {
+        others.insert(1, "--".into());
+        words = [ours, others].concat();
+    }
+    CommandLine::parse_from(words)
 }
 
 /// The DOIR compiler
@@ -35,22 +68,12 @@ pub enum Action {
         #[arg(last = true)]
         arguments: Vec<OsString>,
     },
-    /// Compile a program to an executable
+    /// Compile a program to an executable, an object or a library
     Build {
         /// The program's main file, or - for standard input
         file: PathBuf,
-        /// Where to write, or - for standard output [default: FILE's name without .doir]
-        #[arg(short, long, value_name = "OUT")]
-        output: Option<PathBuf>,
-        /// The machine to compile for: x86_64 or mizu
-        #[arg(long, default_value = std::env::consts::ARCH)]
-        target: String,
-        /// Write this layer as DOIR text, in place of an executable
-        #[arg(long, value_name = "LAYER", value_parser = ["parsed", "typed", "ssa", "machine"])]
-        emit: Option<String>,
-        /// Write a make rule that lists the files that the build read
-        #[arg(long, value_name = "FILE")]
-        dependencies: Option<PathBuf>,
+        #[command(flatten)]
+        product: Product,
     },
     /// Report a program's errors and write nothing
     Check {
@@ -74,6 +97,13 @@ pub enum Action {
         #[arg(long)]
         check: bool,
     },
+    /// Compile C, with the flags of gcc
+    Cc(Tool),
+    /// Assemble, disassemble and run .mizu files
+    Mizu(Tool),
+    /// Read MLIR, run passes on it, and print it
+    #[command(hide = true)]
+    Mlir(Tool),
     /// Compile a program in the bootstrap subset with the seed
     #[command(hide = true)]
     Seed {
@@ -98,11 +128,51 @@ pub enum Action {
 }
 
 #[derive(Args)]
+pub struct Tool {
+    #[arg(last = true)]
+    pub arguments: Vec<OsString>,
+}
+
+#[derive(Args, Default)]
+pub struct Product {
+    /// Where to write, or - for standard output [default: after FILE, in this folder]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// The machine to compile for, such as x86_64 or mizu [default: this one]
+    #[arg(long)]
+    pub target: Option<String>,
+    /// Write text in place of code: a layer such as parsed, typed, ssa or machine
+    #[arg(long, value_name = "WHAT")]
+    pub emit: Option<String>,
+    /// Write an object file
+    #[arg(short = 'c')]
+    pub object: bool,
+    /// Write a shared library
+    #[arg(long, conflicts_with = "object")]
+    pub shared: bool,
+    /// Write a make rule that lists the files that the build read
+    #[arg(long, value_name = "FILE")]
+    pub dependencies: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Options {
     /// How hard to optimise: 0, 1 or 2 [default: 0]
     #[arg(short = 'O', global = true, value_name = "LEVEL")]
     #[arg(value_parser = value_parser!(u32).range(0..=2))]
     pub optimisation: Option<u32>,
+    /// Run these passes of the optimiser, in this order, with commas between them
+    #[arg(long, global = true, value_name = "LIST")]
+    pub passes: Option<String>,
+    /// Write debug information
+    #[arg(short = 'g', global = true)]
+    pub debug: bool,
+    /// Look for foreign symbols in this library too; may be repeated
+    #[arg(short = 'l', global = true, value_name = "LIBRARY")]
+    pub libraries: Vec<OsString>,
+    /// Look for libraries in this folder first; may be repeated
+    #[arg(short = 'L', global = true, value_name = "DIR")]
+    pub library_folders: Vec<PathBuf>,
     /// Leave out the checks on indexes
     #[arg(long, global = true)]
     pub unchecked: bool,

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use doir_seed::Compiled;
 use mizu::{Engine, Machine, Program, Symbol};
 
-use crate::cli::{self, Action, CommandLine, Permission, options};
+use crate::cli::{self, Action, CommandLine, Permission, Product, Tool, options};
 use crate::diagnostics::Severity;
 use crate::format::format_all;
 use crate::host::{self, Command, Request, Slice, Text};
 use crate::loader::modules_under;
-use crate::output::STANDARD_STREAM;
 use crate::session::{self, PHASE, Phase, ProgramStore, Session};
 use crate::{Failure, Outcome, image, output, status};
 
@@ -20,35 +19,37 @@ use crate::{Failure, Outcome, image, output, status};
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
     cli::OPTIONS.get_or_init(|| command_line.options);
     PHASE.set(Phase::Compiler);
+    let tool = |command, Tool { arguments }| {
+        compile(Request { arguments: texts(arguments), ..request(command, "", Product::default()) })
+    };
     match command_line.action {
         Action::Run { file, arguments } => {
-            let code = compile(request(Command::Run, &file))?;
-            host::set_arguments(file, arguments);
-            run_requested_program(code)
+            let arguments = texts([file.clone().into()].into_iter().chain(arguments));
+            compile(Request { arguments, ..request(Command::Run, file, Product::default()) })
         }
-        Action::Build { file, output, target, emit, dependencies } => {
-            let output = output.unwrap_or_else(|| default_output(&file, emit.as_deref()));
-            let output = text(distinct_output(output, &file)?);
-            let dependencies = text(distinct_output(dependencies.unwrap_or_default(), &file)?);
-            let (target, emit) = (text(target), text(emit.unwrap_or_default()));
-            let request = request(Command::Build, &file);
-            compile(Request { output, target, emit, dependencies, ..request })
-        }
-        Action::Check { file } => compile(request(Command::Check, &file)),
+        Action::Build { file, product } => compile(request(Command::Build, file, product)),
+        Action::Check { file } => compile(request(Command::Check, file, Product::default())),
         Action::Test { path, filter } => {
-            let filter = text(filter.unwrap_or_default());
-            let files = modules_under(&path)?.iter().map(text).collect();
-            compile(Request { filter, files, ..request(Command::Test, &path) })
+            let (filter, files) = (text(filter.unwrap_or_default()), texts(modules_under(&path)?));
+            compile(Request { filter, files, ..request(Command::Test, path, Product::default()) })
         }
+        Action::Cc(arguments) => tool(Command::Cc, arguments),
+        Action::Mizu(arguments) => tool(Command::Mizu, arguments),
+        Action::Mlir(arguments) => tool(Command::Mlir, arguments),
         Action::Fmt { paths, check } => Ok(format_all(&paths, check, session_from_source()?)),
         Action::Bootstrap { file, output } => {
-            let output = text(distinct_output(output, &file)?);
+            let product = Product { output: Some(output), ..Product::default() };
             let optimisation = options().optimisation.unwrap_or(2);
-            let files = modules_under(&root()?.join("stdlib"))?.iter().map(text).collect();
-            compile(Request { output, optimisation, files, ..request(Command::Image, &file) })
+            let files = texts(modules_under(&root()?.join("stdlib"))?);
+            compile(Request { optimisation, files, ..request(Command::Image, file, product) })
         }
-        Action::Seed { file, output: Some(output), .. } => {
-            let path = distinct_output(output, &file)?;
+        Action::Seed { file, output: Some(path), .. } => {
+            if output::is_same_file(&path, &file) {
+                return Err(Failure::new(
+                    status::USAGE,
+                    "the output would overwrite the input".into(),
+                ));
+            }
             let (Compiled { program, entry }, parsed) = seed(&file, "start")?;
             image::write(&path, &program.to_bytes(), entry, &parsed.store, false)?;
             Ok(status::SUCCESS)
@@ -57,30 +58,38 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
             let (Compiled { program, entry }, parsed) = seed(&file, "main")?;
             let (compiler_store, last_compiler_symbol) = (Some(parsed), last_symbol(&program));
             Session { compiler_store, last_compiler_symbol, ..session_from_source()? }.install();
-            host::set_arguments(file, arguments);
+            host::set_arguments(&texts([file.into()].into_iter().chain(arguments)));
             PHASE.set(Phase::Program);
             run_requested_program(call(program, entry, &[])?)
         }
     }
 }
 
-fn request(command: Command, input: &Path) -> Request {
+fn request(command: Command, input: impl Into<OsString>, product: Product) -> Request {
+    let options = options();
     Request {
         command,
         input: text(input),
-        output: text(""),
-        target: text("mizu"),
-        emit: text(""),
-        interface: text(options().interface.clone().unwrap_or_default()),
-        plugins: options().plugins.iter().map(text).collect(),
+        arguments: Slice::from_iter([]),
+        output: text(product.output.unwrap_or_default()),
+        target: text(product.target.unwrap_or_default()),
+        emit: text(product.emit.unwrap_or_default()),
+        interface: text(options.interface.clone().unwrap_or_default()),
+        plugins: texts(&options.plugins),
         files: Slice::from_iter([]),
-        dependencies: text(""),
+        libraries: texts(&options.libraries),
+        library_folders: texts(&options.library_folders),
+        dependencies: text(product.dependencies.unwrap_or_default()),
         filter: text(""),
-        optimisation: options().optimisation.unwrap_or(0),
-        unchecked: options().unchecked,
-        timings: options().timings,
-        verify: options().verify,
-        allows_ffi: options().allow.contains(&Permission::Ffi),
+        passes: text(options.passes.clone().unwrap_or_default()),
+        optimisation: options.optimisation.unwrap_or(0),
+        wants_object: product.object,
+        wants_shared_library: product.shared,
+        debug: options.debug,
+        unchecked: options.unchecked,
+        timings: options.timings,
+        verify: options.verify,
+        allows_ffi: options.allow.contains(&Permission::Ffi),
     }
 }
 
@@ -88,18 +97,8 @@ fn text(text: impl Into<OsString>) -> Text {
     text.into().into_vec().into_iter().collect()
 }
 
-/// The input's name, in the current folder, with the extension of what is written.
-fn default_output(input: &Path, emit: Option<&str>) -> PathBuf {
-    let stem = input.file_stem().filter(|_| input != STANDARD_STREAM);
-    Path::new(stem.unwrap_or("out".as_ref())).with_added_extension(emit.unwrap_or_default())
-}
-
-fn distinct_output(output: PathBuf, input: &Path) -> Outcome<PathBuf> {
-    if output::is_same_file(&output, input) {
-        let text = format!("the output `{}` would overwrite the input", output.display());
-        return Err(Failure::new(status::USAGE, text));
-    }
-    Ok(output)
+fn texts(texts: impl IntoIterator<Item: Into<OsString>>) -> Slice<Text> {
+    texts.into_iter().map(text).collect()
 }
 
 /// Runs the compiler in the image. Its snapshot is the program store, unless the library is to be
@@ -112,7 +111,7 @@ fn compile(request: Request) -> Outcome<i32> {
         Session { program: image.snapshot, ..Session::default() }.install();
     }
     session::borrow().last_compiler_symbol = last_symbol(&image.program);
-    call(image.program, image.entry, &[&raw const request as u64])
+    run_requested_program(call(image.program, image.entry, &[&raw const request as u64])?)
 }
 
 /// The folder of the library's sources, which is the current one unless one is given.

@@ -17,8 +17,6 @@ mod output;
 mod progress;
 mod session;
 
-use clap::Parser;
-
 use crate::diagnostics::{Diagnostic, Severity};
 
 /// The compiler recurses as deeply as programs nest. Runaway recursion must touch all of this
@@ -81,7 +79,7 @@ impl From<mizu::Error> for Failure {
 }
 
 fn main() {
-    let command_line = cli::CommandLine::parse();
+    let command_line = cli::parse();
     prepare_process();
     // The process ends on the machine's thread: nothing is worth dropping or joining first.
     let Err(error) = mizu::supervise::<std::convert::Infallible>(STACK_SIZE, fault::caught, || {

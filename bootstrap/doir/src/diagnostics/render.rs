@@ -40,8 +40,8 @@ impl Excerpt {
             let text = tree.bytes(file.text);
             let start = tree.line_starts(&file).get(position.line.checked_sub(1)? as usize)?;
             let marked = text.get(span.start as usize..span.end as usize).unwrap_or_default();
-            let length = String::from_utf8_lossy(first_line(marked)).chars().count();
-            (Some(printable(first_line(&text[*start as usize..]))), length)
+            let length = printable(first_line(marked)).chars().count();
+            (Some(printable(first_line(text.get(*start as usize..)?))), length)
         } else if file.end_line > file.line {
             (stated_line(tree, &file), LONGEST_LINE)
         } else {
@@ -91,7 +91,10 @@ fn first_line(text: &[u8]) -> &[u8] {
 /// Blanks the characters that would steer a terminal, or that ariadne takes for line ends.
 fn printable(line: &[u8]) -> String {
     let is_unsafe = |c: char| c != '\t' && c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    String::from_utf8_lossy(line).replace(is_unsafe, " ")
+    // Each byte that is not UTF-8 takes a column, as it does in a position.
+    let runs =
+        line.utf8_chunks().map(|run| [run.valid().into(), "\u{fffd}".repeat(run.invalid().len())]);
+    String::from_iter(runs.flatten()).replace(is_unsafe, " ")
 }
 
 /// A message and its place.

@@ -35,6 +35,12 @@ host_calls!(
         source
     }
 
+    /// Adds any bytes as a source that is not parsed, so that spans can point into them.
+    fn add_source(name: Text, text: Text, is_library: bool) -> Source {
+        let program = &mut session::borrow().program;
+        program.layer.add_source(&mut program.store, &name, &text, is_library)
+    }
+
     /// The path that leads to `path` from the folder of `importer`, which may be null.
     fn resolve_path(importer: Source, path: Text) -> Name {
         let path = session::borrow().path_beside(importer, path.path());
@@ -81,6 +87,11 @@ host_calls!(
     /// How many errors have been reported, repeats included.
     fn error_count() -> u32 {
         session::borrow().diagnostics.error_count
+    }
+
+    /// Whether both paths lead to one regular file.
+    fn is_same_file(first: Text, second: Text) -> bool {
+        output::is_same_file(first.path(), second.path())
     }
 
     /// Writes a file whole or not at all; `-` is standard output. It reports its own error.

@@ -7,7 +7,7 @@ use std::os::fd::{AsRawFd, IntoRawFd};
 use doir_syntax::Syntax;
 use mizu::{Data, Function, Program, Symbol};
 
-use super::binding::{Text, host_calls};
+use super::binding::{Slice, Text, host_calls};
 use super::compiler::succeeds_or_reports;
 use super::{DataDefinition, FunctionDefinition, system};
 use crate::cli::options;
@@ -105,7 +105,8 @@ host_calls!(
 
     /// Asks for a program to be run in a fresh machine, once the compiler has returned 0. The
     /// result of `entry` is the exit status.
-    fn run_program(program: u32, entry: Symbol) {
+    fn run_program(program: u32, entry: Symbol, arguments: Slice<Text>) {
+        system::set_arguments(&arguments);
         assert!(program != 0, "the running machine's program cannot be run afresh");
         let program = with_program(program, std::mem::take);
         session::borrow().program_to_run = Some((program, entry));

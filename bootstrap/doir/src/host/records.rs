@@ -61,7 +61,7 @@ macro_rules! records {
 }
 
 enumerations! {
-    Command { Run, Build, Check, Image, Test }
+    Command { Run, Build, Check, Image, Test, Cc, Mizu, Mlir }
     #[allow(dead_code, reason = "only DOIR code makes warnings")]
     Severity { Error, Warning }
     /// The kind of memory in which an address lies.
@@ -73,6 +73,8 @@ records! { RECORDS:
     Request {
         command: Command,
         input: Text,
+        /// For `run`, the input and the program's arguments. For a tool, all that follows its name.
+        arguments: Slice<Text>,
         output: Text,
         target: Text,
         emit: Text,
@@ -80,9 +82,15 @@ records! { RECORDS:
         plugins: Slice<Text>,
         /// For `test`, the input or the DOIR files under it. For `image`, those under `stdlib`.
         files: Slice<Text>,
+        libraries: Slice<Text>,
+        library_folders: Slice<Text>,
         dependencies: Text,
         filter: Text,
+        passes: Text,
         optimisation: u32,
+        wants_object: bool,
+        wants_shared_library: bool,
+        debug: bool,
         unchecked: bool,
         timings: bool,
         verify: bool,

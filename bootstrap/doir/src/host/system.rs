@@ -2,8 +2,7 @@
 //!
 //! They behave as a native program's runtime does. Pointers go to the C library as they are.
 
-use std::ffi::{CStr, CString, OsString};
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::{CStr, CString};
 use std::sync::OnceLock;
 use std::{io, ptr};
 
@@ -24,9 +23,9 @@ unsafe extern "C" {
 }
 
 /// Sets the arguments that a running program sees. Compile-time code sees none.
-pub fn set_arguments(program: impl Into<OsString>, rest: Vec<OsString>) {
-    let terminate = |argument: OsString| CString::new(argument.into_vec()).unwrap_or_default();
-    ARGUMENTS.get_or_init(|| [program.into()].into_iter().chain(rest).map(terminate).collect());
+pub fn set_arguments(arguments: &[Text]) {
+    let terminate = |argument: &Text| CString::new(&**argument).unwrap_or_default();
+    ARGUMENTS.get_or_init(|| arguments.iter().map(terminate).collect());
 }
 
 /// Writes out what is waiting in the buffer of standard output.

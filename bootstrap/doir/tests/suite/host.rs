@@ -292,7 +292,7 @@ const TINY_COMPILER: &str = "
         ]
         var function := host.FunctionDefinition(code = code[..])
         host.mizu_define_function(program, entry, &function)
-        if request.command == .run { host.run_program(program, entry); return 0 }
+        if request.command == .run { host.run_program(program, entry, []); return 0 }
         for file in request.files { _ := host.load_module(null, file) }
         return i32(!host.write_image(program, entry, request.output))
     }";
