@@ -1,0 +1,69 @@
+"""What every section uses: running and timing commands, and printing Markdown."""
+
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DOIR = ROOT / "build" / "bin" / "doir"
+IMAGE = ROOT / "build" / "lib" / "doir" / "compiler.image"
+
+# A command is run again until it has used this many seconds, or this many runs.
+REPEAT_SECONDS = 2.0
+MOST_RUNS = 41
+
+
+class Failure(Exception):
+    """A command failed or gave a wrong result, so its time means nothing."""
+
+
+def is_installed(name, program):
+    if not shutil.which(program):
+        print(f"{name} is skipped: `{program}` is not installed\n")
+        return False
+    return True
+
+
+def run(command, expected=None):
+    """Runs a command that must succeed and, if `expected` is given, print exactly that."""
+    words = [str(word) for word in command]
+    ended = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    if ended.returncode != 0:
+        raise Failure(f"`{' '.join(words)}` gave status {ended.returncode}\n{ended.stderr}")
+    if expected is not None and ended.stdout != expected:
+        raise Failure(f"`{' '.join(words)}` printed {ended.stdout!r}, not {expected!r}")
+    return ended
+
+
+def measure(make_command, expected=None):
+    """The median wall time of the whole process, in seconds."""
+    times = []
+    while sum(times) < REPEAT_SECONDS and len(times) < MOST_RUNS:
+        command = make_command()
+        start = time.perf_counter()
+        run(command, expected)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def measure_command(command, expected=None):
+    return measure(lambda: command, expected)
+
+
+def milliseconds(seconds):
+    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds * 1000:.0f} ms"
+
+
+def print_table(rows):
+    """A Markdown table, whose heading is the first row."""
+    widths = [max(3, *map(len, column)) for column in zip(*rows)]
+    heading, *body = ([cell.ljust(width) for cell, width in zip(row, widths)] for row in rows)
+    for cells in [heading, ["-" * width for width in widths], *body]:
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def print_goal(goal, is_met):
+    print(f"- Goal: {goal}: {'met' if is_met else 'MISSED'}")

@@ -1,0 +1,25 @@
+"""Enlarged kernels: DOIR's whole process, evaluating while compiling, and gcc -O2's run time"""
+
+import statistics
+
+from harness import DOIR, is_installed, measure_command, milliseconds, print_goal, print_table, run
+from kernels import KERNELS, enlarge
+
+
+def report(scratch):
+    if not is_installed("gcc", "gcc"):
+        return
+    rows = [["kernel", "N", "doir", "gcc -O2", "doir / gcc"]]
+    ratios = []
+    for kernel in KERNELS:
+        native = scratch / kernel.name
+        run(["gcc", "-O2", enlarge(kernel, "c", scratch), "-o", native])
+        result = run([native]).stdout
+        theirs = measure_command([native], result)
+        ours = measure_command([DOIR, "run", enlarge(kernel, "doir", scratch)], result)
+        ratios.append(ours / theirs)
+        times = [milliseconds(ours), milliseconds(theirs)]
+        rows.append([kernel.name, f"{kernel.large_size:,}", *times, f"{ratios[-1]:.2f}x"])
+    mean = statistics.geometric_mean(ratios)
+    print_table([*rows, ["geometric mean", "", "", "", f"{mean:.2f}x"]])
+    print_goal("each within 3x", max(ratios) <= 3)
