@@ -108,6 +108,7 @@ fn unary(operator: UnaryOperator, width: Width, a: u64) -> u64 {
         UnaryOperator::CountOnes => a.count_ones().into(),
         UnaryOperator::LeadingZeros => (a.leading_zeros() - (64 - width as u32)).into(),
         UnaryOperator::TrailingZeros => a.trailing_zeros().min(width as u32).into(),
+        UnaryOperator::ByteSwap => a.swap_bytes() >> (64 - width as u32),
     }
 }
 

@@ -7,7 +7,7 @@ use dynasmrt::{DynasmApi, dynasm};
 
 use crate::fault;
 use crate::interpreter::{self, Callee, Routine};
-use crate::jit::assembler::{Assembler, Place, RSP};
+use crate::jit::assembler::{Assembler, EQUAL, Place, RSP};
 use crate::machine::Shared;
 use crate::{Opcode, Symbol, service};
 
@@ -18,7 +18,7 @@ pub(crate) struct Saved {
     pub arguments: [u64; 6],
     r10: u64,
     pub rax: u64,
-    r11: u64,
+    pub r11: u64,
     pub vectors: [u64; 16],
 }
 
@@ -30,7 +30,7 @@ const GENERAL_ORDER: [u8; 9] = [7, 6, 2, 1, 8, 9, 10, 0, 11];
 pub(crate) struct Gateways {
     /// Links the symbol in r11, then jumps to it.
     pub link: usize,
-    /// Performs the opcode in r11 on `a` in rax, `b` in xmm15 and `out` in xmm14, into rax.
+    /// Performs the opcode in r11 on `a` in rax, `b` in xmm15 and `c` in xmm14, into rax.
     pub service: usize,
     /// Interprets the routine in r11.
     pub interpret: usize,
@@ -43,6 +43,11 @@ impl Gateways {
         let service = gateway(code, machine, serve);
         dynasm!(code.buffer; ret);
         let interpret = gateway(code, machine, interpret);
+        // r11 says whether the result is a `long double`.
+        dynasm!(code.buffer; test r11, r11);
+        let plain = code.jump(Some(EQUAL));
+        code.return_extended();
+        code.land(plain);
         dynasm!(code.buffer; ret);
         Gateways { link, service, interpret }
     }
@@ -70,8 +75,8 @@ extern "C" fn link(machine: &Shared, saved: &mut Saved) {
 
 extern "C" fn serve(machine: &Shared, saved: &mut Saved) {
     let operation = Opcode::ALL[saved.r11 as usize].operation();
-    let [.., out, b] = saved.vectors;
-    saved.rax = service::perform(machine, operation, out, saved.rax, b);
+    let [.., c, b] = saved.vectors;
+    saved.rax = service::perform(machine, operation, saved.rax, b, c);
 }
 
 extern "C" fn interpret(machine: &Shared, saved: &mut Saved) {

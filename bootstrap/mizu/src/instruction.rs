@@ -63,6 +63,9 @@ pub struct Signature {
 }
 
 impl Instruction {
+    /// As the count of float results, says that the two integer results are a C `long double`.
+    pub const EXTENDED: i16 = -1;
+
     /// An instruction whose other fields are all zero.
     pub fn new(opcode: Opcode) -> Self {
         Self { opcode: opcode as u16, ..Self::default() }

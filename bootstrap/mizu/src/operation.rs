@@ -28,7 +28,7 @@ declare_parameters! {
         And, Or, Xor,
     }
     /// An integer operator with one operand.
-    UnaryOperator { Negate, Not, CountOnes, LeadingZeros, TrailingZeros }
+    UnaryOperator { Negate, Not, CountOnes, LeadingZeros, TrailingZeros, ByteSwap }
     /// A comparison of two integers, unsigned unless its name says otherwise.
     Condition {
         Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual,
@@ -97,7 +97,8 @@ pub enum Operand {
     Symbol,
     /// `b` integer registers, `c` float registers and `immediate` stack words.
     Arguments,
-    /// `out` integer and `extra` float results, at most two in all.
+    /// `out` integer and `extra` float results, at most two in all; or see
+    /// [`crate::Instruction::EXTENDED`].
     Results,
 }
 
@@ -138,7 +139,7 @@ macro_rules! declare_operations {
 }
 
 declare_operations! {
-    Bare []: Halt, Unreachable;
+    Bare []: Halt, Unreachable, Fence;
     Source [A]: DebugPrint, DebugPrintBinary, StackPush, StackPop;
     Sources [A, B]: StackStore(Access);
     Amount [Immediate]: StackPushImmediate, StackPopImmediate;
@@ -146,12 +147,14 @@ declare_operations! {
     Constant [Out, Constant]: LoadConstant;
     Unary [Out, A]:
         Move, Extend(Access), Unary(UnaryOperator, Width),
-        StackLoad(Access), PointerToStack, Allocate,
+        StackLoad(Access), PointerToStack, Allocate, AtomicLoad(Width),
         FloatUnary(FloatFunction, Width), FloatTest(Class, Width),
         ToFloat(Sign, Width), FromFloat(Sign, Width), ResizeFloat(Width);
     Binary [Out, A, BPlusImmediate]: Binary(Operator, Width), SetIf(Condition, Width);
     FloatBinary [Out, A, B]: FloatBinary(FloatOperator, Width), FloatSetIf(Order, Width);
-    Select [Out, A, B, C]: Select(Width);
+    Select [Out, A, B, C]: Select(Width), CompareExchange(Width);
+    Registers [Out, A, B]: AtomicExchange(Width), AtomicAdd(Width);
+    Symbol [Out, Symbol]: ThreadAddress;
     Load [Out, Address]: Load(Access), LoadAddress;
     Store [Stored, Address]: Store(Access);
     Jump [Target]: Jump, TableEntry;
@@ -168,6 +171,11 @@ declare_operations! {
 }
 
 impl Operation {
+    /// Whether an instruction with this operation has `operand`.
+    pub(crate) fn has(self, operand: Operand) -> bool {
+        self.shape().operands().contains(&operand)
+    }
+
     /// Whether execution never goes on to the next instruction.
     pub const fn ends_flow(self) -> bool {
         use Operation::*;

@@ -62,6 +62,11 @@ macro_rules! with_instruction_table {
                 "`a >= b`, signed.";
             Compiler branch_if_any_bits: Branch(AnyBits), "`a & b != 0`.";
             Compiler branch_if_no_bits: Branch(NoBits), "`a & b == 0`.";
+            Compiler byte_swap: Unary(ByteSwap), "`a` with its bytes in reverse order.";
+            Compiler atomic_load: AtomicLoad(), "Gives the word at `a`.";
+            Compiler atomic_exchange: AtomicExchange(), "The same, and stores `b` there.";
+            Compiler atomic_add: AtomicAdd(), "The same, and adds `b` to it.";
+            Compiler compare_exchange: CompareExchange(), "The same, and stores `c` if it is `b`.";
         }
         single {
             Core halt: Halt, "Ends the process with status 0.";
@@ -128,6 +133,8 @@ macro_rules! with_instruction_table {
                 "Leaves this function, then calls; stack words are passed at `INCOMING`.";
             Compiler tail_call_register: TailCallRegister, "The same, to the address in `a`.";
             Compiler return: Return, "Returns to the caller.";
+            Compiler fence: Fence, "Orders all earlier memory accesses before all later ones.";
+            Compiler thread_address: ThreadAddress, "The address of this thread's copy of data.";
             Compiler unreachable: Unreachable, "Faults.";
         }
         // Each row is `name_f32` and `name_f64`.

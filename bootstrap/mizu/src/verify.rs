@@ -156,7 +156,7 @@ impl Survey {
             return Ok(());
         }
         match instruction.operation() {
-            Call | TailCall if !(1..symbols).contains(&target) => Err(UNDECLARED),
+            _ if has(Operand::Symbol) && !(1..symbols).contains(&target) => Err(UNDECLARED),
             _ if has(Operand::Results) => check_signature(instruction, function.frame_size),
             JumpRelative | BranchRelative => {
                 self.mark(index, index.wrapping_add_signed(immediate as isize), true)
@@ -189,7 +189,8 @@ fn check_signature(call: &Instruction, frame_size: u32) -> Verdict {
     let fits = call.b <= register::count(ARGUMENTS)
         && call.c <= register::count(FLOAT_ARGUMENTS)
         && u16::try_from(call.immediate).is_ok()
-        && u32::from(call.out) + u32::from(call.extra as u16) <= MAX_RESULTS;
+        && (u32::from(call.out) + u32::from(call.extra as u16) <= MAX_RESULTS
+            || (call.out, call.extra) == (2, Instruction::EXTENDED));
     refuse_if(!fits, "it has more arguments or results than the calling convention allows")?;
     let overflows = call.immediate as u32 * 8 > frame_size && !call.operation().ends_flow();
     refuse_if(overflows, "its stack words do not fit in the frame")

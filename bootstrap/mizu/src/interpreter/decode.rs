@@ -4,7 +4,7 @@
 use super::activation::{DISCARD, LAST_FIXED, Slot, slot};
 use crate::link::Task;
 use crate::register::ZERO;
-use crate::{Error, Instruction, Opcode, Operand, Symbol};
+use crate::{Error, Instruction, Opcode, Operand, Shape, Symbol};
 
 /// A decoded instruction. A field that held a count or a shift still does.
 #[derive(Clone, Copy)]
@@ -55,6 +55,7 @@ fn decode(of: Instruction, index: usize, task: &mut Task) -> Result<Step, Error>
             Operand::AWritten => step.out = written(of.a),
             Operand::Constant => step.immediate = of.constant_value(),
             Operand::Target => step.target = target as i32 - index as i32,
+            Operand::Symbol if opcode.shape() != Shape::Call => step.target = target as i32,
             Operand::Symbol => step.immediate = task.stub(Symbol(target))? as u64,
             Operand::Arguments => {
                 (step.b, step.c, step.target) = (of.b.into(), of.c.into(), immediate)

@@ -14,7 +14,7 @@ use crate::gateway::{Saved, stub};
 use crate::machine::Shared;
 use crate::operation::{Access, Operation::*};
 use crate::table::with_instruction_table;
-use crate::{Opcode, Operation, arithmetic, service};
+use crate::{Instruction, Opcode, Operand, Operation, arithmetic, service};
 
 struct Interpreter<'a> {
     machine: &'a Shared,
@@ -58,16 +58,17 @@ pub(crate) unsafe fn run(machine: &Shared, routine: &Routine, saved: &mut Saved,
                 match step.opcode {
                     $(Opcode::$opcode => {
                         if !interpreter.perform(const { Opcode::$opcode.operation() }, step) {
-                            break;
+                            break step;
                         }
                     })*
                 }
             }
         };
     }
-    with_instruction_table!(dispatch);
+    let last = with_instruction_table!(dispatch);
 
     INNERMOST.set(outer.0);
+    saved.r11 = (last.extra == Instruction::EXTENDED).into();
     const RDX: usize = 2;
     (saved.rax, saved.arguments[RDX]) = (entry.get(integer(0)), entry.get(integer(1)));
     (0..2).for_each(|index| saved.vectors[index] = entry.get(float(index)));
@@ -123,18 +124,13 @@ impl Interpreter<'_> {
             Return => return self.leave(step),
             Unreachable => fail(activation, step),
 
-            Allocate => delegate(self.machine, activation, step),
-            Free => {
-                delegate(self.machine, activation, step);
-                b()
-            }
-            Halt | DebugPrint | DebugPrintBinary | CopyMemory => {
+            FloatBinary(..) | FloatSetIf(..) => compute(operation, a(), b()),
+            Move | Extend(_) | Unary(..) | FloatUnary(..) | FloatTest(..) | ToFloat(..)
+            | FromFloat(..) | ResizeFloat(_) => compute(operation, a(), 0),
+            _ => {
                 delegate(self.machine, activation, step);
                 return self.advance(1);
             }
-            FloatBinary(..) | FloatSetIf(..) => compute(operation, a(), b()),
-            // Decoding has generalised the special cases, so the rest have one operand.
-            _ => compute(operation, a(), 0),
         };
         activation.set(step.out, result);
         self.advance(1)
@@ -286,14 +282,23 @@ fn link(machine: &Shared, stub: u64) {
 
 #[cold]
 fn late_address(machine: &Shared, step: &Step) -> u64 {
-    service::perform(machine, LoadAddress, 0, step.target as u64, 0)
+    service::perform(machine, LoadAddress, step.target as u64, 0, 0)
 }
 
+/// Performs a step that both engines leave to [`service`].
 #[inline(never)]
-fn delegate(machine: &Shared, activation: Activation, step: &Step) -> u64 {
+fn delegate(machine: &Shared, activation: Activation, step: &Step) {
     note(activation, step);
-    let [out, a, b] = [step.out, step.a, step.b].map(|slot| activation.get(slot));
-    fault::interruptible(false, || service::perform(machine, step.opcode.operation(), out, a, b))
+    let operation = step.opcode.operation();
+    let third = if operation.has(Operand::C) { step.c } else { step.out };
+    let [a, b, c] = [step.a, step.b, third].map(|slot| activation.get(slot));
+    let c = if operation.has(Operand::Symbol) { step.target as u64 } else { c };
+    let result = fault::interruptible(false, || service::perform(machine, operation, a, b, c));
+    if operation.has(Operand::Out) {
+        activation.set(step.out, result);
+    } else if operation.has(Operand::AWritten) {
+        activation.set(step.out, b);
+    }
 }
 
 #[repr(C, packed)]

@@ -1,9 +1,10 @@
 //! Calls from the interpreter to host and foreign functions.
 
-use libffi::middle::{Cif, CodePtr, Type, arg};
+use libffi::middle::{Cif, CodePtr, Type, arg, ret};
 
 use super::activation::{Activation, float, integer};
 use super::decode::Step;
+use crate::Instruction;
 use crate::fault::{self, FaultKind};
 use crate::register::{self, ARGUMENTS};
 
@@ -41,15 +42,19 @@ pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, 
 
     // Two results are a structure, which comes back in the registers of its fields' classes.
     let result_slots = match (integer_results, float_results) {
-        (_, 0) => [integer(0), integer(1)],
+        (2, _) | (_, 0) => [integer(0), integer(1)],
         (0, _) => [float(0), float(1)],
         _ => [integer(0), float(0)],
     };
     let field = |slot| if slot > float(0) { Type::u64() } else { Type::f64() };
-    let interface = Cif::new(types, Type::structure(result_slots.map(field)));
+    let is_extended = call.extra == Instruction::EXTENDED;
+    let pair = || Type::structure(result_slots.map(field));
+    let interface = Cif::new(types, if is_extended { Type::longdouble() } else { pair() });
     let arguments: Vec<_> = words.iter().map(arg).collect();
+    let mut results = 0u128;
     // SAFETY: the caller's promise; the interface describes `arguments` and two result words.
-    let results: [u64; 2] = unsafe { interface.call(CodePtr(function as _), &arguments) };
+    unsafe { interface.call_return_into(CodePtr(function as _), &arguments, ret(&mut results)) };
+    let results: [u64; 2] = bytemuck::cast(results);
     for (slot, result) in result_slots.into_iter().zip(results) {
         activation.set(slot, result);
     }

@@ -17,6 +17,16 @@ pub(super) fn scalar(op: Op, width: Width) -> Op {
 }
 
 impl Assembler {
+    /// Moves the `long double` in rax and rdx to where C expects one to be returned.
+    pub fn return_extended(&mut self) {
+        dynasm!(self.buffer; mov [rsp - 16], rax; mov [rsp - 8], rdx; fld TWORD [rsp - 16]);
+    }
+
+    /// The reverse.
+    pub(super) fn receive_extended(&mut self) {
+        dynasm!(self.buffer; fstp TWORD [rsp - 16]; mov rax, [rsp - 16]; movzx edx, WORD [rsp - 8]);
+    }
+
     pub(super) fn float_binary(&mut self, by: FloatOperator, width: Width, of: Operands) -> Place {
         // `maxsd` and `minsd` give their second operand unless the first wins outright.
         let swapped = Operands { a: of.b, b: of.a, ..of };

@@ -143,6 +143,14 @@ impl Assembler {
         let result = of.out.or(RAX);
         let counting = |exists: bool, code| exists.then_some((PREFIX_F3 | code, result.register));
         let (op, field) = match by {
+            UnaryOperator::ByteSwap => {
+                self.copy(RAX, of.a);
+                match width {
+                    Width::W32 => dynasm!(self.buffer; bswap eax),
+                    Width::W64 => dynasm!(self.buffer; bswap rax),
+                }
+                return Some(RAX);
+            }
             UnaryOperator::Negate => (GROUP, NEGATE),
             UnaryOperator::Not => (GROUP, COMPLEMENT),
             UnaryOperator::CountOnes => counting(is_x86_feature_detected!("popcnt"), 0x0fb8)?,

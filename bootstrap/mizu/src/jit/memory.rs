@@ -1,10 +1,11 @@
-//! Translates addresses, loads, stores and extensions.
+//! Translates addresses, loads, stores, atomics and extensions.
 
 use super::float::scalar;
 use super::*;
 
 const LOAD_FLOAT: Op = 0x0f10;
 const STORE_FLOAT: Op = 0x0f11;
+const LOCK: Op = 0xf0 << 24;
 
 /// The instruction that loads a general register, extending as `access` says.
 fn loading(access: Access) -> Op {
@@ -86,6 +87,26 @@ impl Assembler {
         };
         self.encode(op, result.register, memory);
         result
+    }
+
+    /// `cmpxchg` needs a third register, so rdx waits in the red zone.
+    pub(super) fn atomic(&mut self, by: Operation, width: Width, of: Operands, c: Place) -> Place {
+        self.copy(R11, of.a);
+        self.copy(RAX, of.b);
+        let word = R11.at(0);
+        match by {
+            AtomicLoad(_) => self.encode(sized(LOAD, width), RAX.register, word),
+            AtomicExchange(_) => self.encode(sized(0x87, width), RAX.register, word),
+            AtomicAdd(_) => self.encode(sized(LOCK | 0x0fc1, width), RAX.register, word),
+            _ => {
+                dynasm!(self.buffer; mov [rsp - 8], rdx);
+                self.copy(RDX, c);
+                self.encode(sized(LOCK | 0x0fb1, width), RDX.register, word);
+                self.encode(sized(LOAD, width), RAX.register, RAX);
+                dynasm!(self.buffer; mov rdx, [rsp - 8]);
+            }
+        }
+        RAX
     }
 
     pub(super) fn extend(&mut self, access: Access, out: Place, a: Place) -> Place {

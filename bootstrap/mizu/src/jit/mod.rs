@@ -15,7 +15,7 @@ use crate::instruction::special_cases;
 use crate::link::Task;
 use crate::operation::{Access, Condition, Operation::*, Width};
 use crate::verify::LOOP_HEAD;
-use crate::{Instruction, Opcode, Operation, Result, Symbol};
+use crate::{Instruction, Opcode, Operand, Operation, Result, Symbol};
 use assembler::*;
 use frame::Frame;
 
@@ -124,9 +124,10 @@ impl Scratch {
                 code.encode(WIDE | LEA, out.or(RAX).register, address);
                 out.or(RAX)
             }
-            Halt | DebugPrint | DebugPrintBinary | Allocate | FloatTest(..) => {
-                service.perform(code, a)
-            }
+            by @ (AtomicLoad(width)
+            | AtomicExchange(width)
+            | AtomicAdd(width)
+            | CompareExchange(width)) => code.atomic(by, width, of, frame.place(instruction.c)),
             special_cases!() => return self.special_case(task, instruction),
             operation => return self.effect(task, operation, instruction, of),
         };
@@ -143,7 +144,7 @@ impl Scratch {
         at: &Instruction,
         of: Operands,
     ) -> Result<()> {
-        let Instruction { opcode, immediate, target, extra, .. } = *at;
+        let Instruction { immediate, target, extra, .. } = *at;
         let Scratch { code, frame, .. } = self;
         let Operands { out, a, b } = of;
         match by {
@@ -154,12 +155,6 @@ impl Scratch {
             }
             StackPush | StackPushImmediate => frame.shift(code, integer::SUBTRACT, a, immediate),
             StackPop | StackPopImmediate => frame.shift(code, integer::ADD, a, immediate),
-            Free | CopyMemory => {
-                code.copy(XMM14, out);
-                code.copy(XMM15, b);
-                Service::of(task, opcode).perform(code, a);
-                code.copy(a, if by == Free { b } else { a });
-            }
             Jump if target as usize == self.offsets.len() => {}
             Jump | TableEntry => self.branch(None, target),
             Branch(condition, width) => {
@@ -174,11 +169,26 @@ impl Scratch {
             JumpTable => self.jump_table(a, immediate),
             Call | TailCall => self.call(task, at, by == TailCall)?,
             CallRegister | TailCallRegister => self.call_register(at, a, by == TailCallRegister),
-            Return => self.leave(at.out),
+            Return => self.leave(at),
             Unreachable => dynasm!(code.buffer; ud2),
-            _ => unreachable!("every other operation has a result"),
+            _ => self.delegate(task, at, of),
         }
         Ok(())
+    }
+
+    /// Translates an instruction that both engines leave to [`crate::service`].
+    #[inline(never)]
+    fn delegate(&mut self, task: &Task, at: &Instruction, Operands { out, a, b }: Operands) {
+        let (code, has) = (&mut self.code, |operand| at.operation().has(operand));
+        let c = if has(Operand::C) { self.frame.place(at.c) } else { out };
+        code.copy(XMM14, if has(Operand::Symbol) { Place::constant(at.target as i32) } else { c });
+        code.copy(XMM15, b);
+        Service::of(task, at.opcode).perform(code, a);
+        if has(Operand::Out) {
+            code.copy(out, RAX);
+        } else if has(Operand::AWritten) {
+            code.copy(a, b);
+        }
     }
 
     #[inline(never)]
@@ -235,7 +245,7 @@ impl Scratch {
             self.code.jump_to(None, entry);
         } else {
             self.code.call(entry);
-            self.receive_results(call.out);
+            self.receive_results(call);
         }
         Ok(())
     }
@@ -248,24 +258,30 @@ impl Scratch {
             dynasm!(self.code.buffer; jmp r11);
         } else {
             dynasm!(self.code.buffer; call r11);
-            self.receive_results(call.out);
+            self.receive_results(call);
         }
     }
 
     /// Float results are in their registers already.
-    fn receive_results(&mut self, integers: u8) {
-        match integers {
+    fn receive_results(&mut self, call: &Instruction) {
+        if call.extra == Instruction::EXTENDED {
+            self.code.receive_extended();
+        }
+        match call.out {
             0 => {}
             1 => dynasm!(self.code.buffer; mov rdi, rax),
             _ => dynasm!(self.code.buffer; mov rdi, rax; mov rsi, rdx),
         }
     }
 
-    fn leave(&mut self, integers: u8) {
-        match integers {
+    fn leave(&mut self, results: &Instruction) {
+        match results.out {
             0 => {}
             1 => dynasm!(self.code.buffer; mov rax, rdi),
             _ => dynasm!(self.code.buffer; mov rax, rdi; mov rdx, rsi),
+        }
+        if results.extra == Instruction::EXTENDED {
+            self.code.return_extended();
         }
         self.frame.leave(&mut self.code);
         dynasm!(self.code.buffer; ret);

@@ -264,3 +264,45 @@ fn linking_keeps_errno() {
     let main = function(&mut program, "main", 0, &[call(close, 1), call(read_errno, 0), leave()]);
     expect(&program, main, &[u64::MAX], libc::EBADF as u64);
 }
+
+#[test]
+fn a_long_double_comes_from_c_and_goes_back() {
+    let extended = |it| Instruction { out: 2, extra: Instruction::EXTENDED, ..it };
+    let mut program = Program::new();
+    let (strtold, text) =
+        (foreign(&mut program, "strtold", ""), data(&mut program, b"-3\0", false));
+    let code = [address_of(A0, text), copy(A1, 0), extended(call(strtold, 2)), extended(leave())];
+    let parse = function(&mut program, "parse", 0, &code);
+    let code = [
+        extended(Instruction::call_register(Opcode::CallRegister, A0, integers(0))),
+        Instruction::binary(Opcode::BitwiseOr, A0, A0, A1),
+        leave(),
+    ];
+    let main = function(&mut program, "main", 0, &code);
+    // Another machine's function is native code to this one. Ten calls would fill the x87 stack.
+    for (outer, inner) in machines(&program).iter().zip(machines(&program).iter().rev()) {
+        for _ in 0..10 {
+            let parse = inner.address(parse).unwrap() as u64;
+            assert_eq!(run(outer, main, &[parse]), 0xc000_0000_0000_c000);
+        }
+    }
+}
+
+#[test]
+fn each_thread_has_its_own_copy_of_thread_local_data() {
+    let mut program = Program::new();
+    let counter = data(&mut program, &[40], false);
+    let code = [
+        Instruction { target: counter.0, ..Instruction::unary(Opcode::ThreadAddress, 1, 0) },
+        Instruction::memory(Opcode::LoadU8, A0, Address::at(1, 0)),
+        add(A0, A0, 1),
+        Instruction::memory(Opcode::StoreU8, A0, Address::at(1, 0)),
+        leave(),
+    ];
+    let next = function(&mut program, "next", 0, &code);
+    for machine in &machines(&program) {
+        let count = || assert_eq!([(); 2].map(|()| run(machine, next, &[])), [41, 42]);
+        count();
+        std::thread::scope(|scope| _ = scope.spawn(count));
+    }
+}

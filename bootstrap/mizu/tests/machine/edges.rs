@@ -50,6 +50,7 @@ macro_rules! integer_oracle {
                 "bitwise_xor" => a ^ b,
                 "bitwise_not" => !a,
                 "negate" => a.wrapping_neg(),
+                "byte_swap" => a.swap_bytes(),
                 "count_ones" => a.count_ones().into(),
                 "count_leading_zeros" => a.leading_zeros().into(),
                 "count_trailing_zeros" => a.trailing_zeros().into(),
@@ -211,7 +212,8 @@ fn check(opcode: Opcode) {
 fn computing_instructions_match_rust() {
     use Operation::*;
     for &opcode in Opcode::ALL {
-        let uses_memory = matches!(opcode.operation(), StackLoad(_) | PointerToStack | Allocate);
+        let uses_memory =
+            matches!(opcode.operation(), StackLoad(_) | PointerToStack | Allocate | AtomicLoad(_));
         let shapes =
             [Shape::Unary, Shape::Binary, Shape::FloatBinary, Shape::Branch, Shape::FloatBranch];
         if shapes.contains(&opcode.shape()) && !uses_memory {
@@ -331,4 +333,38 @@ fn the_stack_and_the_heap_work_in_the_core_style() {
     ];
     let symbol = function(&mut program, "core", 0, &code);
     expect(&program, symbol, &[], 0x5_ffff_fffe + 8 * 0xfffe);
+}
+
+#[test]
+fn atomics_give_the_old_value_and_leave_the_new() {
+    use Opcode::*;
+    type Update = fn(old: u64, b: u64, c: u64) -> u64;
+    let updates: [([Opcode; 2], Update); 4] = [
+        ([AtomicLoad, AtomicLoad32], |old, _, _| old),
+        ([AtomicExchange, AtomicExchange32], |_, b, _| b),
+        ([AtomicAdd, AtomicAdd32], |old, b, _| old.wrapping_add(b)),
+        ([CompareExchange, CompareExchange32], |old, b, c| if old == b { c } else { old }),
+    ];
+    const NEW: u64 = 0xfedc_ba98_8765_4321;
+    for (opcodes, update) in updates {
+        for (opcode, mask) in opcodes.into_iter().zip([u64::MAX, u32::MAX.into()]) {
+            for [out, a, b, c] in [[1, 2, 3, 14], [14, 14, 15, 40], [26, 40, 14, 27]] {
+                let mut code = vec![copy(100, A0), copy(101, A1), copy(a, 100), copy(b, 101)];
+                let count = opcode.shape().operands().len();
+                code.push(Instruction::constant(c, NEW));
+                let (b, c) = (if count > 2 { b } else { 0 }, if count > 3 { c } else { 0 });
+                code.push(Instruction { c, ..Instruction::binary(opcode, out, a, b) });
+                code.extend([Instruction::new(Fence), copy(A0, out), leave()]);
+                let mut program = Program::new();
+                let symbol = function(&mut program, "atomic", 0, &code);
+                for machine in machines(&program) {
+                    for (&old, &b) in INTEGERS.iter().flat_map(|x| INTEGERS.iter().zip([x; 99])) {
+                        let mut word = old;
+                        assert_eq!(run(&machine, symbol, &[&raw mut word as u64, b]), old & mask);
+                        assert_eq!(word, old & !mask | update(old & mask, b & mask, NEW) & mask);
+                    }
+                }
+            }
+        }
+    }
 }

@@ -358,8 +358,10 @@ fn random_programs_agree() {
     }
     let unseen = Opcode::ALL.iter().filter(|&&opcode| !seen.contains(&(opcode as u16)));
     let unseen: Vec<_> = unseen.map(|opcode| opcode.name()).collect();
-    let tested_elsewhere = "halt debug_print debug_print_binary stack_push stack_pop \
+    let tested_elsewhere = "atomic_load atomic_exchange atomic_add compare_exchange atomic_load_32 \
+        atomic_exchange_32 atomic_add_32 compare_exchange_32 halt debug_print debug_print_binary stack_push stack_pop \
         stack_pop_immediate jump_relative_immediate allocate free_allocated pointer_to_stack \
-        copy_memory unreachable";
+        copy_memory \
+        fence thread_address unreachable";
     assert_eq!(unseen.join(" "), tested_elsewhere);
 }
