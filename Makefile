@@ -84,10 +84,13 @@ format: $(DOIR)
 bench: stage2
 	python3 bench/run.py
 
-# Each is a command and, after the colon, the Debian package that has it.
+# Each is a command or a file and, after the colon, the Debian package that has it.
 TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz
+TEST_TOOLS += qemu-riscv64:qemu-user riscv64-linux-gnu-gcc:gcc-riscv64-linux-gnu \
+	/usr/riscv64-linux-gnu/lib/crt1.o:libc6-dev-riscv64-cross
+find_tool = $(or $(wildcard $(filter /%,$1)),$(shell command -v $1))
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
-	$(shell command -v $(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
+	$(call find_tool,$(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 test-tools:

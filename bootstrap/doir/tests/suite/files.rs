@@ -21,11 +21,23 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::expectations::Expectations;
 use crate::process::{self, Ended, Scratch};
-use crate::{NATIVE, Outcome, ensure, files_under, name_of, trial};
+use crate::{NATIVE, Outcome, ensure, files_under, name_of, riscv64, trial};
 
 const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
 /// The layers that build again, to a program that behaves the same.
 const REBUILT_LAYERS: [&str; 2] = ["parsed", "ssa"];
+
+/// What executables are built for, and how one is run with its arguments, folder and input.
+struct Target {
+    name: &'static str,
+    run: fn(&Path, &[String], &Path, &[u8]) -> Result<Ended, Failed>,
+}
+
+const HOST: Target = Target {
+    name: "x86_64",
+    run: |program, arguments, folder, input| process::run(program, arguments, folder, input),
+};
+const RISCV64: Target = Target { name: "riscv64", run: riscv64::run };
 
 pub fn trials() -> Vec<Trial> {
     let files = [files_under("tests"), files_under("examples")].concat();
@@ -33,8 +45,9 @@ pub fn trials() -> Vec<Trial> {
     let no_stale_files = Trial::test("no stale golden files", move || {
         ensure(stale.is_empty(), format!("no test uses {}", stale.join(", ")))
     });
-    let cases = files.into_iter().filter(|path| is_test(path)).map(Case::new);
-    cases.map(Case::into_trial).chain([no_stale_files]).collect()
+    let cases = || files.iter().filter(|path| is_test(path)).cloned().map(Case::new);
+    let emulated = cases().filter(Case::runs).map(Case::into_riscv64_trial);
+    cases().map(Case::into_trial).chain(emulated).chain([no_stale_files]).collect()
 }
 
 fn is_test(path: &Path) -> bool {
@@ -76,6 +89,23 @@ impl Case {
         let is_native = self.is_program() || self.has("machine") || !self.unit_tests.is_empty();
         needs.extend(is_native.then_some(NATIVE));
         trial(name_of(&self.path), &needs, move || self.check())
+    }
+
+    fn into_riscv64_trial(self) -> Trial {
+        let needs = self.expected.needs.clone();
+        let needs: Vec<&str> = needs.iter().map(String::as_str).collect();
+        let name = format!("riscv64/{}", name_of(&self.path));
+        trial(name, &[&needs, riscv64::TOOLS].concat(), move || {
+            if self.is_program() {
+                self.check_executables(&RISCV64, &fs::read(self.path.with_extension("out"))?)
+            } else {
+                self.check_unit_tests_in_executables(&RISCV64)
+            }
+        })
+    }
+
+    fn runs(&self) -> bool {
+        !self.has_errors() && (self.is_program() || !self.unit_tests.is_empty())
     }
 
     fn has(&self, extension: &str) -> bool {
@@ -133,12 +163,9 @@ impl Case {
             self.compare("err", first.stderr.as_bytes())?;
         }
         self.run_on("interpreter", &input)?.with_stdout(&first.stdout)?;
-        for level in ["-O0", "-O2"] {
-            let ended = self.run_natively(&[self.name(), level], b"", &input)?;
-            self.check_ending(ended)?.with_stdout(&first.stdout)?;
-        }
+        self.check_executables(&HOST, &first.stdout)?;
         for layer in REBUILT_LAYERS {
-            let ended = self.run_natively(&["-"], &self.emit(layer)?, &input);
+            let ended = self.run_natively(&HOST, &["-"], &self.emit(layer)?, &input);
             let checked = ended.and_then(|it| it.with_status(status)?.with_stdout(&first.stdout));
             let blame = |failure: Failed| {
                 format!("built again from `{layer}`: {}", failure.message().unwrap_or_default())
@@ -148,7 +175,14 @@ impl Case {
         Ok(())
     }
 
-    /// `doir test` runs only on Mizu, so the tests are also called from an executable's `main`.
+    fn check_executables(&self, target: &Target, output: &[u8]) -> Outcome {
+        for level in ["-O0", "-O2"] {
+            let ended = self.run_natively(target, &[self.name(), level], b"", &self.input()?)?;
+            self.check_ending(ended)?.with_stdout(output)?;
+        }
+        Ok(())
+    }
+
     fn check_unit_tests(&self) -> Outcome {
         let summary = format!("\n{} passed, 0 failed\n", self.unit_tests.len());
         for engine in ["jit", "interpreter"] {
@@ -156,10 +190,15 @@ impl Case {
             let what = format!("{summary:?} to end\n{}", String::from_utf8_lossy(&ended.stdout));
             ended.require(|it| it.stdout.ends_with(summary.as_bytes()), &what)?.with_status(0)?;
         }
+        self.check_unit_tests_in_executables(&HOST)
+    }
+
+    /// `doir test` runs only on Mizu, so the tests are also called from an executable's `main`.
+    fn check_unit_tests_in_executables(&self, target: &Target) -> Outcome {
         let calls = self.unit_tests.join("(); ");
         let source = fs::read_to_string(&self.path)? + &format!("main : () = {{ {calls}() }}\n");
         for level in ["-O0", "-O2"] {
-            self.run_natively(&["-", level], source.as_bytes(), b"")?.with_status(0)?;
+            self.run_natively(target, &["-", level], source.as_bytes(), b"")?.with_status(0)?;
         }
         Ok(())
     }
@@ -176,12 +215,19 @@ impl Case {
 
     /// Builds an executable, with `source` as the compiler's standard input, and runs it. As under
     /// `doir run`, what the compiler wrote to standard error comes before what the program did.
-    fn run_natively(&self, how: &[&str], source: &[u8], input: &[u8]) -> Result<Ended, Failed> {
+    fn run_natively(
+        &self,
+        target: &Target,
+        how: &[&str],
+        source: &[u8],
+        input: &[u8],
+    ) -> Result<Ended, Failed> {
         let scratch = Scratch::with(&[])?;
         let executable = scratch.path("program");
         let output = executable.to_str().ok_or("the temporary folder's name is not UTF-8")?;
-        let built = self.doir(&[&["build", "-o", output], how].concat(), source)?.with_status(0)?;
-        let mut ended = process::run(&executable, &self.expected.arguments, self.folder(), input)?;
+        let command = ["build", "--target", target.name, "-o", output];
+        let built = self.doir(&[&command, how].concat(), source)?.with_status(0)?;
+        let mut ended = (target.run)(&executable, &self.expected.arguments, self.folder(), input)?;
         ended.stderr.insert_str(0, &built.stderr);
         Ok(ended)
     }

@@ -18,6 +18,8 @@ mod native;
 mod numbers;
 mod optimiser;
 mod process;
+mod random_ssa;
+mod riscv64;
 mod test_command;
 
 use std::fs;
@@ -43,6 +45,7 @@ fn main() {
         optimiser::trials(),
         allocator::trials(),
         native::trials(),
+        riscv64::trials(),
         numbers::trials(),
         examples::trials(),
     ];
