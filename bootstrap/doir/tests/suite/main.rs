@@ -4,7 +4,9 @@
 //! program in the manual, and for each behaviour of the command line and of the host.
 //! `UPDATE_GOLDENFILES=1` rewrites the golden files.
 
+mod abi;
 mod allocator;
+mod assembly_text;
 mod command_line;
 mod examples;
 mod expectations;
@@ -18,6 +20,7 @@ mod native;
 mod numbers;
 mod optimiser;
 mod process;
+mod random;
 mod random_ssa;
 mod riscv64;
 mod test_command;
@@ -46,6 +49,8 @@ fn main() {
         allocator::trials(),
         native::trials(),
         riscv64::trials(),
+        abi::trials(),
+        assembly_text::trials(),
         numbers::trials(),
         examples::trials(),
     ];

@@ -11,7 +11,7 @@ const SEGMENTATION_FAULT: i32 = -libc::SIGSEGV;
 
 pub fn trials() -> Vec<Trial> {
     let trials = [
-        trials_of!("native", &[NATIVE, "objdump"], [the_encoder_agrees_with_objdump]),
+        trials_of!("native", &[NATIVE, "objdump"], [the_encoder_agrees_with_the_assembler]),
         trials_of!(
             "native",
             &[NATIVE, "readelf"],
@@ -36,24 +36,28 @@ fn output_of(scratch: &Scratch, tool: &str, arguments: &str) -> Result<String, F
     Ok(String::from_utf8(ended.require(|it| it.stderr.is_empty(), "no warning")?.stdout)?)
 }
 
-fn the_encoder_agrees_with_objdump() -> Outcome {
+/// The assembler may choose another encoding, so the two are compared as objdump reads them.
+fn the_encoder_agrees_with_the_assembler() -> Outcome {
     let scratch = Scratch::with(&[("encoder.doir", include_str!("encoder.doir"))])?;
     let root = repository().to_str().ok_or("the repository's path is not UTF-8")?;
     let arguments = ["seed", "--root", root, "encoder.doir", "--run"];
     let ended = process::run(&compiler(), arguments, &scratch.path(""), b"")?.with_status(0)?;
-    let expected = String::from_utf8(ended.stdout)?;
+    scratch.write("code.s", ended.stdout)?;
+    output_of(&scratch, "as", "code.s -o code.o")?;
 
-    let arguments = "-D -b binary -m i386:x86-64 -M intel --no-show-raw-insn code.bin";
-    let listing = output_of(&scratch, "objdump", arguments)?;
-    let instructions = listing.lines().filter_map(|line| line.split_once(":\t"));
-    let found: Vec<String> = instructions
-        .map(|(_, text)| text.split_whitespace().collect::<Vec<_>>().join(" "))
-        .filter(|text| !text.starts_with("nop") && text != "xchg ax,ax")
-        .collect();
-    for (expected, found) in expected.lines().zip(&found) {
-        ensure(expected == found, format!("`{expected}` was encoded as `{found}`"))?;
+    let instructions = |file: &str| -> Result<Vec<String>, Failed> {
+        let listing = output_of(&scratch, "objdump", &format!("--no-show-raw-insn {file}"))?;
+        let texts = listing.lines().filter_map(|line| line.split_once(":\t")).map(|it| it.1);
+        let is_padding = |text: &&str| text.starts_with("nop") || *text == "xchg   %ax,%ax";
+        Ok(texts.filter(|text| !is_padding(text)).map(String::from).collect())
+    };
+    output_of(&scratch, "objcopy", "-O binary -j .text code.o theirs.bin")?;
+    let ours = instructions("-D -b binary -m i386:x86-64 code.bin")?;
+    let theirs = instructions("-D -b binary -m i386:x86-64 theirs.bin")?;
+    for (ours, theirs) in ours.iter().zip(&theirs) {
+        ensure(ours == theirs, format!("`{theirs}` was encoded as `{ours}`"))?;
     }
-    ensure(expected.lines().count() == found.len(), "objdump found another number of instructions")
+    ensure(ours.len() == theirs.len() && ours.len() > 100_000, "some instructions are missing")
 }
 
 fn executables_are_well_formed_and_hardened() -> Outcome {

@@ -110,6 +110,11 @@ impl Scratch {
         Ok(scratch)
     }
 
+    /// Leaves the folder for someone to look at, and gives its path.
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

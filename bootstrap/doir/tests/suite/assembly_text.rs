@@ -1,0 +1,74 @@
+//! `--emit asm` for x86-64: the system's tools make of it a program that behaves as ours does.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::Trial;
+
+use crate::process::{self, Scratch, compiler};
+use crate::{NATIVE, Outcome, files_under, name_of, trial, trials_of};
+
+const TOOLS: &[&str] = &[NATIVE, "gcc"];
+const FOLDERS: [&str; 5] =
+    ["tests/native", "tests/ssa", "tests/programs", "tests/traps", "examples"];
+
+pub fn trials() -> Vec<Trial> {
+    let files = FOLDERS.into_iter().flat_map(files_under);
+    let programs = files.filter(|it| it.extension().is_some_and(|it| it == "out"));
+    let mut trials: Vec<Trial> = programs
+        .map(|output| output.with_extension("doir"))
+        .filter(|path| fs::read_to_string(path).is_ok_and(|text| !text.contains("// flags:")))
+        .map(|path| trial(format!("assembly/{}", name_of(&path)), TOOLS, || behaves_alike(path)))
+        .collect();
+    trials.extend(trials_of!("assembly", TOOLS, [symbols_may_have_any_name]));
+    trials
+}
+
+fn behaves_alike(source: PathBuf) -> Outcome {
+    let scratch = Scratch::with(&[])?;
+    let folder = source.parent().ok_or("a file lies in a folder")?;
+    for (layer, output) in [(None, "ours"), (Some("--emit=asm"), "text.s")] {
+        let flags = ["build", "-O2"].into_iter().chain(layer).map(PathBuf::from);
+        let arguments = flags.chain([source.clone(), "-o".into(), scratch.path(output)]);
+        process::run(&compiler(), arguments, folder, b"")?.with_status(0)?;
+    }
+    assemble(&scratch, "text.s -o theirs -lm")?;
+    let input = fs::read(source.with_extension("in")).unwrap_or_default();
+    let run = |program| process::run(&scratch.path(program), [""; 0], folder, &input);
+    let ours = run("ours")?;
+    run("theirs")?.with_status(ours.status)?.with_stdout(ours.stdout)?;
+    Ok(())
+}
+
+fn assemble(scratch: &Scratch, arguments: &str) -> Outcome {
+    let ended = scratch.run(Path::new("gcc"), arguments)?.with_status(0)?;
+    ended.require(|it| it.stderr.is_empty(), "no warning").map(drop)
+}
+
+/// One file defines a function and a variable of each name, and another uses them.
+fn symbols_may_have_any_name() -> Outcome {
+    let names = [
+        "rax", "%rax", "a b", "1st", "a,b", "(a)", "a@b", "a+1", "$a", "*a", "a#;b", "é", r#"\"\\"#,
+    ];
+    let (mut library, mut program) = (String::from("ssa_layer : u32 = 1\n"), String::new());
+    let mut sum = String::from("0");
+    for (index, name) in names.iter().enumerate() {
+        library += &format!(
+            r#"@kept @name("{name}_") export var v{index} : data(4, 4) = "\x01"
+            @kept @name("{name}") export f{index} : () -> i32 = {{
+                start : block = {{ old : i32 = load(v{index}, 0); return(old) }}
+            }}
+            "#
+        );
+        program += &format!("@extern(\"{name}\") f{index} : () -> i32\n");
+        program += &format!("@extern(\"{name}_\") var v{index} : i32\n");
+        sum += &format!(" + f{index}() + v{index}");
+    }
+    program += &format!("main : () -> i32 = {{ return {sum} }}\n");
+    let scratch = Scratch::with(&[("library.doir", &library), ("program.doir", &program)])?;
+    scratch.doir("build --emit asm library.doir -o library.s")?.with_status(0)?;
+    scratch.doir("build --emit asm program.doir -o program.s")?.with_status(0)?;
+    assemble(&scratch, "library.s program.s -o program")?;
+    scratch.run(&scratch.path("program"), "")?.with_status(2 * names.len() as i32)?;
+    Ok(())
+}
