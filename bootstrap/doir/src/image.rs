@@ -102,7 +102,6 @@ fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn std::error
 /// Sums up all that an image assumes of the binary, which is what the generated modules say.
 fn interface_hash() -> u64 {
     let mut hasher = DefaultHasher::new();
-    env!("CARGO_PKG_VERSION").hash(&mut hasher);
     generated::MODULES.iter().for_each(|(_, text)| text().hash(&mut hasher));
     hasher.finish()
 }

@@ -15,7 +15,7 @@ use doir_syntax::{Source, Span, Tree};
 
 use crate::diagnostics::Severity;
 use crate::output::STANDARD_STREAM;
-use crate::session::Session;
+use crate::session::{self, Session};
 use crate::{Failure, Outcome, generated};
 
 /// Each prefix of a library name, and the folder of the root that it stands for.
@@ -35,11 +35,6 @@ impl doir_seed::Modules for Session {
 }
 
 impl Session {
-    /// Records that the build has read `path`, unless that is a device or a pipe.
-    pub fn depend_on(&mut self, path: &Path) {
-        self.dependencies.extend(path.is_file().then(|| path.to_owned()));
-    }
-
     /// Loads the file that the command line names.
     pub fn load_input(&mut self, path: &Path) -> Outcome<Source> {
         self.load_file(path).ok_or_else(|| Failure::cannot("read", path, "no such file"))
@@ -76,7 +71,7 @@ impl Session {
     /// A path that leads into the root's library gives the library's own module.
     fn load_file(&mut self, path: &Path) -> Option<Source> {
         if path == STANDARD_STREAM {
-            return self.load_once(path, "<stdin>".as_ref(), false, |_| read_limited(io::stdin()));
+            return self.load_once(path, name_of(path), false, |_| read_input(path));
         }
         // A pipe has no canonical path, and an absolute one is never a library name.
         let key = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_default();
@@ -84,9 +79,23 @@ impl Session {
         if let Some(name) = in_root.and_then(library_name).filter(|it| *it == with_extension(it)) {
             return self.load_library(&name);
         }
-        self.load_once(&key, path, false, |session| {
-            read_limited(File::open(path)?).inspect(|_| session.depend_on(path))
-        })
+        self.load_once(&key, path, false, |_| read_input(path))
+    }
+
+    /// Reads a file of any kind. Null after reporting why it cannot.
+    pub fn read_source(&mut self, path: &Path) -> Source {
+        let name = name_of(path).as_os_str().as_bytes();
+        match read_input(path) {
+            Ok(text) => self.program.layer.add_source(&mut self.program.store, name, &text, false),
+            Err(error) => {
+                self.report(
+                    Severity::Error,
+                    Span::default(),
+                    Failure::cannot("read", path, error).text,
+                );
+                Source::NULL
+            }
+        }
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
@@ -135,6 +144,22 @@ impl Session {
         }
         source
     }
+}
+
+/// Records that the build has read `path`, unless that is a device or a pipe.
+pub fn depend_on(path: &Path) {
+    session::dependencies().extend(path.is_file().then(|| path.to_owned()));
+}
+
+fn read_input(path: &Path) -> io::Result<Vec<u8>> {
+    if path == STANDARD_STREAM {
+        return read_limited(io::stdin());
+    }
+    read_limited(File::open(path)?).inspect(|_| depend_on(path))
+}
+
+fn name_of(path: &Path) -> &Path {
+    if path == STANDARD_STREAM { "<stdin>".as_ref() } else { path }
 }
 
 pub fn as_path(bytes: &[u8]) -> &Path {

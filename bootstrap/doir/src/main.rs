@@ -7,7 +7,6 @@ mod cli;
 mod commands;
 mod diagnostics;
 mod fault;
-mod format;
 mod generated;
 mod heap;
 mod host;

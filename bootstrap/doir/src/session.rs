@@ -1,10 +1,11 @@
 //! The state that host calls share.
 //!
-//! A host call is a plain function, so its state is global. The heap, the phase and the machine
-//! serve any thread that a program starts; the [`Session`] belongs to the compiler's thread.
+//! A host call is a plain function, so its state is global. The [`Session`] belongs to the
+//! compiler's thread, and all else serves any thread that DOIR code starts.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 
 use doir_ecs::{Index, Sparse, Store};
@@ -25,6 +26,18 @@ pub enum Phase {
     Compiler,
     Comptime,
     Program,
+}
+
+impl Phase {
+    pub fn current() -> Phase {
+        *PHASE.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes this the phase of every thread, and gives the one that was.
+    pub fn enter(self) -> Phase {
+        crate::host::divert_output(self == Phase::Comptime);
+        std::mem::replace(&mut PHASE.write().unwrap_or_else(PoisonError::into_inner), self)
+    }
 }
 
 /// A store that holds a program, with the components that the binary reads.
@@ -62,7 +75,6 @@ pub struct Session {
     pub root: Option<PathBuf>,
     /// The sources that were given as text, and so lie in no folder.
     pub texts: Vec<Source>,
-    pub dependencies: Vec<PathBuf>,
     pub diagnostics: Diagnostics,
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
@@ -78,16 +90,20 @@ pub struct Session {
 impl Session {
     /// Makes this the session of the current thread, for the rest of the process.
     pub fn install(self) {
-        SESSION.set(Some(Box::leak(Box::new(RefCell::new(self)))));
+        let session = Box::leak(Box::new(RefCell::new(self)));
+        LAST_SESSION.store(session.as_ptr(), Ordering::Release);
+        SESSION.set(Some(session));
     }
 }
 
 thread_local! {
     static SESSION: Cell<Option<&'static RefCell<Session>>> = const { Cell::new(None) };
-    /// A thread without a session was started by a program.
-    pub static PHASE: Cell<Phase> = const { Cell::new(Phase::Program) };
 }
 
+/// The same session, for whichever thread ends the process.
+static LAST_SESSION: AtomicPtr<Session> = AtomicPtr::new(std::ptr::null_mut());
+static PHASE: RwLock<Phase> = RwLock::new(Phase::Compiler);
+static DEPENDENCIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 static MACHINE: RwLock<Option<&'static Machine>> = RwLock::new(None);
 static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
     Ok(heap) => Mutex::new(heap),
@@ -99,16 +115,17 @@ static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
 /// The session. It must be given back before any DOIR code runs.
 #[inline]
 pub fn borrow() -> RefMut<'static, Session> {
-    SESSION.get().expect("only the compiler's thread may call the compiler").borrow_mut()
+    let refuse = || fault::stop("only the thread that the compiler started may call the compiler");
+    SESSION.get().unwrap_or_else(refuse).borrow_mut()
 }
 
-/// Prints the queued diagnostics, and gives this thread's session even if it is borrowed.
+/// Prints the queued diagnostics, and gives the session even if it is borrowed.
 ///
 /// # Safety
 /// Control must never go back to the borrower.
 pub unsafe fn conclude() -> Option<&'static Session> {
     // SAFETY: any other reference is never used again.
-    let session = unsafe { &mut *SESSION.get()?.as_ptr() };
+    let session = unsafe { LAST_SESSION.load(Ordering::Acquire).as_mut() }?;
     session.diagnostics.flush();
     Some(session)
 }
@@ -116,6 +133,11 @@ pub unsafe fn conclude() -> Option<&'static Session> {
 #[inline]
 pub fn heap() -> MutexGuard<'static, Heap> {
     HEAP.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The files that the build has read.
+pub fn dependencies() -> MutexGuard<'static, Vec<PathBuf>> {
+    DEPENDENCIES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The running machine, if one has been started.

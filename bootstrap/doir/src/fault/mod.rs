@@ -3,14 +3,15 @@
 
 mod stack;
 
+use std::cell::Cell;
 use std::fmt::Display;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 
 use mizu::{Backtrace, Fault, FaultKind};
 
 use crate::cli::options;
 use crate::diagnostics::{Diagnostic, Excerpt, Severity};
-use crate::session::{self, PHASE, Phase, Session};
+use crate::session::{self, Phase, Session};
 use crate::{Failure, heap, host, status};
 use stack::Stack;
 
@@ -35,12 +36,12 @@ pub fn caught(fault: Fault) -> ! {
         }
         other => (other.to_string(), None),
     };
-    end(PHASE.get(), None, &message, help, Some(fault.backtrace))
+    end(Phase::current(), None, &message, help, Some(fault.backtrace))
 }
 
 /// Handles a trap that DOIR code asked for.
 pub fn trap(place: Option<String>, message: &str) -> ! {
-    end(PHASE.get(), place, message, None, None)
+    end(Phase::current(), place, message, None, None)
 }
 
 /// Stops the running code, because a host call cannot do what it asked.
@@ -52,7 +53,7 @@ pub fn stop(message: &str) -> ! {
 pub fn heap(error: heap::Error) -> ! {
     let help = matches!(error, heap::Error::OverLimit)
         .then_some("if it is meant to use so much, raise `--comptime-memory`");
-    end(PHASE.get(), None, &error.to_string(), help, None)
+    end(Phase::current(), None, &error.to_string(), help, None)
 }
 
 /// Ends a compilation that has outgrown a store.
@@ -91,8 +92,11 @@ fn end(
     help: Option<&str>,
     backtrace: Option<Backtrace>,
 ) -> ! {
-    static IS_ENDING: AtomicBool = AtomicBool::new(false);
-    let is_first = !IS_ENDING.swap(true, Ordering::SeqCst);
+    static ENDING: Mutex<()> = Mutex::new(());
+    thread_local!(static IS_ENDING: Cell<bool> = const { Cell::new(false) });
+    let is_first = !IS_ENDING.replace(true);
+    // A thread that faults after another waits here until the process ends.
+    let _turn = is_first.then(|| ENDING.lock());
     mizu::set_time_limit(None);
     host::flush_output();
     // If reporting one fault causes another, the second is reported without touching the session.

@@ -25,17 +25,25 @@ pub fn respell(declarations: &str) -> String {
 }
 
 /// DOIR's slice, which may be null when it is empty.
+#[derive(bytemuck::Zeroable)]
+#[zeroable(bound = "")]
 #[repr(C)]
 pub struct Slice<T>(*const T, usize);
 
 /// DOIR's `str`, which need not be UTF-8.
 pub type Text = Slice<u8>;
 
+impl<T> From<&[T]> for Slice<T> {
+    /// The items must outlast the DOIR code's use of them.
+    fn from(items: &[T]) -> Slice<T> {
+        Slice(items.as_ptr(), items.len())
+    }
+}
+
 impl<T> FromIterator<T> for Slice<T> {
     /// The items last for the rest of the process.
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Slice<T> {
-        let items = Vec::from_iter(items).leak();
-        Slice(items.as_ptr(), items.len())
+        Slice::from(&*Vec::from_iter(items).leak())
     }
 }
 
@@ -43,12 +51,16 @@ impl<T> std::ops::Deref for Slice<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: a slice is leaked, or is part of an argument, which is valid.
+        // SAFETY: a slice is of items that outlast it, or is part of an argument, which is valid.
         if self.1 == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.0, self.1) } }
     }
 }
 
 impl Text {
+    pub fn of(text: impl Into<std::ffi::OsString>) -> Text {
+        text.into().into_encoded_bytes().into_iter().collect()
+    }
+
     pub fn lossy(&self) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self)
     }

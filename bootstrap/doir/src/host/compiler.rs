@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use doir_syntax::{Name, Position, Source, Span, Syntax};
 
 use super::Severity;
-use super::binding::{Text, host_calls};
+use super::binding::{Slice, Text, host_calls};
 use crate::diagnostics::Excerpt;
 use crate::session::{self, Session};
-use crate::{Failure, Outcome, output};
+use crate::{Failure, Outcome, loader, output};
 
 host_calls!(
     /// Finds, reads and parses a module, once; null if there is no such file. With a null
@@ -35,10 +35,22 @@ host_calls!(
         source
     }
 
-    /// Adds any bytes as a source that is not parsed, so that spans can point into them.
-    fn add_source(name: Text, text: Text, is_library: bool) -> Source {
-        let program = &mut session::borrow().program;
-        program.layer.add_source(&mut program.store, &name, &text, is_library)
+    /// Reads any file, or `-`, as a source that is not parsed. Null after reporting why it cannot.
+    fn read_source(path: Text) -> Source {
+        session::borrow().read_source(path.path())
+    }
+
+    /// A parsed source in the standard style; null if that would change its meaning.
+    fn format_source(source: Source) -> Name {
+        let Session { program, .. } = &mut *session::borrow();
+        let formatted = program.layer.format(&mut program.store, source);
+        formatted.map_or(Name::NULL, |text| program.layer.intern(&mut program.store, &text))
+    }
+
+    /// Lists every DOIR file under a folder, sorted, or else `path`. It reports its own error.
+    fn list_modules(path: Text, out: &mut Slice<Text>) -> bool {
+        let listed = loader::modules_under(path.path());
+        succeeds_or_reports(listed.map(|paths| *out = paths.into_iter().map(Text::of).collect()))
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
@@ -49,7 +61,7 @@ host_calls!(
 
     /// A file that was read as a user's module or by compile-time code; null past the last.
     fn dependency(index: usize) -> Name {
-        let path = session::borrow().dependencies.get(index).cloned();
+        let path = session::dependencies().get(index).cloned();
         path.map_or(Name::NULL, intern_path)
     }
 
@@ -99,9 +111,15 @@ host_calls!(
         let written = output::write(path.path(), executable, None, &|file| file.write_all(&bytes));
         succeeds_or_reports(written)
     }
+
+    /// As `write_output`, but the file keeps its permissions.
+    fn rewrite_file(path: Text, bytes: Text) -> bool {
+        let kept = path.path().metadata().ok().map(|it| it.permissions());
+        succeeds_or_reports(output::write(path.path(), false, kept, &|file| file.write_all(&bytes)))
+    }
 );
 
-fn intern(text: &[u8]) -> Name {
+pub fn intern(text: &[u8]) -> Name {
     let program = &mut session::borrow().program;
     program.layer.intern(&mut program.store, text)
 }

@@ -1,20 +1,16 @@
 //! Host calls that build Mizu programs and run them.
 
-use std::fs::File;
-use std::io::{self, Seek};
-use std::os::fd::{AsRawFd, IntoRawFd};
-
-use doir_syntax::Syntax;
+use doir_syntax::{Name, Syntax};
 use mizu::{Data, Function, Program, Symbol};
 
 use super::binding::{Slice, Text, host_calls};
-use super::compiler::succeeds_or_reports;
-use super::{DataDefinition, FunctionDefinition, system};
+use super::compiler::{intern, succeeds_or_reports};
+use super::{Definition, DefinitionKind as Kind, system};
 use crate::cli::options;
 use crate::diagnostics::Excerpt;
 use crate::fault::OrFault;
-use crate::session::{self, PHASE, Phase, heap};
-use crate::{Failure, commands, image, progress, status};
+use crate::session::{self, Phase, heap};
+use crate::{commands, image, progress};
 
 /// Program 0 is that of the running machine, and those from `mizu_create` follow.
 fn with_program<R>(number: u32, action: impl FnOnce(&mut Program) -> R) -> R {
@@ -36,29 +32,26 @@ host_calls!(
         with_program(program, |program| program.declare(&name.lossy()))
     }
 
-    fn mizu_define_function(program: u32, symbol: Symbol, function: &FunctionDefinition) {
-        let (code, lines) = (&*function.code, &*function.lines);
-        let function = Function { code, lines, frame_size: function.frame_size };
-        with_program(program, |program| program.define_function(symbol, function)).or_fault();
+    /// Gives null, or why the definition is refused and which instruction is to `blame`, if one is.
+    /// Calling the host call `forbidden NAME` stops compile-time code for want of `--allow ffi`.
+    fn mizu_define(program: u32, symbol: Symbol, given: &Definition, blame: &mut u32) -> Name {
+        match with_program(program, |program| define(program, symbol, given)) {
+            Ok(()) => Name::NULL,
+            Err(mizu::Error::InvalidCode { index, reason, .. }) => {
+                *blame = index as u32;
+                intern(reason.as_bytes())
+            }
+            Err(error) => intern(error.to_string().as_bytes()),
+        }
     }
 
-    fn mizu_define_data(program: u32, symbol: Symbol, data: &DataDefinition) {
-        let DataDefinition { size, alignment, writable, .. } = *data;
-        let (bytes, relocations) = (&*data.bytes, &*data.relocations);
-        let data = Data { bytes, size, alignment, writable, relocations };
-        with_program(program, |program| program.define_data(symbol, data)).or_fault();
-    }
-
-    /// Binds a symbol to the host call `name`. Calling `forbidden NAME` stops compile-time code
-    /// for want of `--allow ffi`.
-    fn mizu_define_host(program: u32, symbol: Symbol, name: Text) {
-        with_program(program, |program| program.define_host(symbol, &name.lossy())).or_fault();
-    }
-
-    /// Binds a symbol to `name` in a shared library; an empty `library` is the C library.
-    fn mizu_define_foreign(program: u32, symbol: Symbol, name: Text, library: Text) {
-        let (name, library) = (name.lossy(), library.lossy());
-        with_program(program, |it| it.define_foreign(symbol, &name, &library)).or_fault();
+    /// Gives a symbol's name. What `out` points at lasts until the program changes.
+    fn mizu_describe(program: u32, symbol: Symbol, out: &mut Definition) -> Name {
+        let name = with_program(program, |program| {
+            describe(program.definition(symbol).or_fault(), out);
+            program.name(symbol).to_owned()
+        });
+        intern(name.as_bytes())
     }
 
     /// Looks for `name` in the shared library `file`, a soname or a path. Gives 0 if it is
@@ -79,7 +72,7 @@ host_calls!(
     /// Calls a symbol of the running machine with `result` as its argument, under the time and
     /// memory limits. A fault in it ends the process with an error. Calls may nest.
     unsafe fn run_comptime(function: Symbol, result: *mut u8, at: Syntax) {
-        let outer_phase = PHASE.replace(Phase::Comptime);
+        let outer_phase = Phase::Comptime.enter();
         let is_outermost = outer_phase != Phase::Comptime;
         session::borrow().evaluations.push((function, at));
         // What an evaluation starts is part of it, so only the outermost sets the limits.
@@ -100,7 +93,7 @@ host_calls!(
             progress::end();
         }
         session::borrow().evaluations.pop();
-        PHASE.set(outer_phase);
+        outer_phase.enter();
     }
 
     /// Asks for a program to be run in a fresh machine, once the compiler has returned 0. The
@@ -120,46 +113,62 @@ host_calls!(
         succeeds_or_reports(written)
     }
 
-    /// Calls a program's function in a child process with a fresh machine, under
-    /// `--test-timeout`, and gives -1 if it returned, or else the status from `waitpid`.
-    /// `output` becomes an open file that holds what it printed.
-    fn run_test(program: u32, test: Symbol, output: &mut i64) -> i32 {
+    /// Calls a program's function in a child process, and gives the status from `waitpid`, or -1.
+    /// The child takes `files` for its three streams, and then one to write to if the call returns.
+    /// No DOIR code of the compiler may run in it, since the JIT's code is shared with the parent.
+    fn run_in_child(program: u32, entry: Symbol, files: Slice<i32>, seconds: u32) -> i32 {
         session::borrow().diagnostics.flush();
-        let fail =
-            |error| Failure::new(status::INTERNAL, format!("cannot run a test: {error}")).exit();
-        run_in_child(program, test, output).unwrap_or_else(fail)
+        let (line, mut status) = (progress::erase(), -1);
+        // SAFETY: the one other thread that may be running waits for `line`, and holds no lock.
+        let child = unsafe { libc::fork() };
+        drop(line);
+        if child == 0 {
+            system::become_child(&files[..3], seconds);
+            heap().set_allowance(None);
+            let program = with_program(program, std::mem::take);
+            commands::run_program(program, entry).unwrap_or_else(|failure| failure.exit());
+            session::exit((system::write_all(files[3].into(), b"returned") < 0).into());
+        }
+        // SAFETY: `status` is a valid place to write.
+        if child > 0 && unsafe { libc::waitpid(child, &mut status, 0) } > 0 { status } else { -1 }
     }
 );
 
-fn run_in_child(program: u32, test: Symbol, descriptor: &mut i64) -> io::Result<i32> {
-    const RETURNED: i32 = -1;
-    // A test can exit with any status, so the child says that it returned by growing `receipt`.
-    let (mut output, receipt) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let (input, mut status) = (File::open("/dev/null")?, 0);
-    let line = progress::erase();
-    // SAFETY: the one other thread that may be running waits for `line`, and holds no lock.
-    let child = unsafe { libc::fork() };
-    drop(line);
-    if child == 0 {
-        // SAFETY: the files are open, and C's `stdout` holds nothing.
-        unsafe {
-            for (stream, file) in (0..).zip([&input, &output, &output]) {
-                libc::dup2(file.as_raw_fd(), stream);
-            }
-            // A signal would lose what a buffer held.
-            libc::setvbuf(system::stdout, std::ptr::null_mut(), libc::_IONBF, 0);
-            libc::alarm(options().test_timeout);
+fn define(program: &mut Program, symbol: Symbol, given: &Definition) -> mizu::Result<()> {
+    let Definition { kind, size, alignment, ref code, ref lines, .. } = *given;
+    let (bytes, relocations, writable) =
+        (&*given.bytes, &*given.relocations, kind == Kind::Variable);
+    match kind {
+        Kind::Declared => Ok(()),
+        Kind::Function => {
+            program.define_function(symbol, Function { code, lines, frame_size: size })
         }
-        heap().set_allowance(None);
-        let program = with_program(program, std::mem::take);
-        commands::run_program(program, test).unwrap_or_else(|failure| failure.exit());
-        session::exit(receipt.set_len(1).is_err().into());
+        Kind::Constant | Kind::Variable => {
+            program.define_data(symbol, Data { bytes, size, alignment, writable, relocations })
+        }
+        Kind::Host => program.define_host(symbol, &given.name.lossy()),
+        Kind::Foreign => {
+            program.define_foreign(symbol, &given.name.lossy(), &given.library.lossy())
+        }
     }
-    // SAFETY: `status` is a valid place to write.
-    if child < 0 || unsafe { libc::waitpid(child, &mut status, 0) } < 0 {
-        return Err(io::Error::last_os_error());
+}
+
+fn describe(definition: mizu::Definition, out: &mut Definition) {
+    match definition {
+        mizu::Definition::Declared => out.kind = Kind::Declared,
+        mizu::Definition::Function(Function { code, lines, frame_size }) => {
+            (out.kind, out.size) = (Kind::Function, frame_size);
+            (out.code, out.lines) = (code.into(), lines.into());
+        }
+        mizu::Definition::Data(Data { bytes, size, alignment, writable, relocations }) => {
+            out.kind = if writable { Kind::Variable } else { Kind::Constant };
+            (out.size, out.alignment) = (size, alignment);
+            (out.bytes, out.relocations) = (bytes.into(), relocations.into());
+        }
+        mizu::Definition::Host(name) => (out.kind, out.name) = (Kind::Host, name.as_bytes().into()),
+        mizu::Definition::Foreign(name, library) => {
+            (out.kind, out.name) = (Kind::Foreign, name.as_bytes().into());
+            out.library = library.as_bytes().into();
+        }
     }
-    output.rewind()?;
-    *descriptor = output.into_raw_fd().into();
-    Ok(if receipt.metadata()?.len() > 0 { RETURNED } else { status })
 }

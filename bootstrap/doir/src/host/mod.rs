@@ -13,7 +13,7 @@ mod system;
 
 pub use binding::{Slice, Text, respell};
 pub use records::*;
-pub use system::{flush_output, set_arguments};
+pub use system::{divert_output, flush_output, set_arguments};
 
 const IMPORTS: &str = "flatten import(\"bootstrap/syntax\")\nflatten import(\"bootstrap/mizu\")\n";
 const CALLS: [&[binding::Call]; 5] =
@@ -27,5 +27,6 @@ pub fn register(machine: &mizu::Machine) {
 /// The text of the DOIR module `bootstrap/host`.
 pub fn module_text() -> String {
     let calls: String = CALLS.into_iter().flatten().map(|call| call.declaration).collect();
-    respell(&[IMPORTS, &enumerations(), RECORDS, &calls].concat())
+    let version = concat!("export version := \"", env!("CARGO_PKG_VERSION"), "\"\n");
+    respell(&[IMPORTS, version, &enumerations(), RECORDS, &calls].concat())
 }

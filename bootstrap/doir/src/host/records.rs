@@ -61,7 +61,8 @@ macro_rules! records {
 }
 
 enumerations! {
-    Command { Run, Build, Check, Image, Test, Cc, Mizu, Mlir }
+    #[derive(bytemuck::Zeroable)]
+    DefinitionKind { Declared, Function, Constant, Variable, Host, Foreign }
     #[allow(dead_code, reason = "only DOIR code makes warnings")]
     Severity { Error, Warning }
     /// The kind of memory in which an address lies.
@@ -69,43 +70,24 @@ enumerations! {
 }
 
 records! { RECORDS:
-    /// The command line, as the compiler's `start` receives it. What was not given is empty.
+    /// What the compiler's `start` receives: the `arguments` that the binary has not read, or else
+    /// an order to build the image `output` from `input` and the folder `library`.
+    #[derive(bytemuck::Zeroable)]
     Request {
-        command: Command,
-        input: Text,
-        /// For `run`, the input and the program's arguments. For a tool, all that follows its name.
-        arguments: Slice<Text>,
-        output: Text,
-        target: Text,
-        emit: Text,
-        interface: Text,
-        plugins: Slice<Text>,
-        /// For `test`, the input or the DOIR files under it. For `image`, those under `stdlib`.
-        files: Slice<Text>,
-        libraries: Slice<Text>,
-        library_folders: Slice<Text>,
-        dependencies: Text,
-        filter: Text,
-        passes: Text,
-        optimisation: u32,
-        wants_object: bool,
-        wants_shared_library: bool,
-        debug: bool,
-        unchecked: bool,
-        timings: bool,
-        verify: bool,
-        allows_ffi: bool,
+        arguments: Slice<Text>, input: Text, output: Text, library: Text, optimisation: u32,
+        builds_image: bool, timings: bool, verify: bool, allows_ffi: bool,
     }
     /// What an address belongs to. `symbol` is set for data and functions.
     Allocation { region: Region, symbol: Symbol, start: *mut u8, size: usize }
     /// The component "inlined": this position lies in `function`, inlined at `caller`.
     #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
     Inlined { function: Name, caller: Syntax }
-    /// A Mizu function. The frame includes the outgoing stack words.
-    FunctionDefinition { code: Slice<Instruction>, lines: Slice<Line>, frame_size: u32 }
-    /// A Mizu variable or constant. After `bytes` it is zero, up to `size`.
-    DataDefinition {
-        bytes: Text, relocations: Slice<Relocation>, size: u32, alignment: u32, writable: bool
+    /// What a Mizu symbol stands for. `size` is that of data, or of a function's frame with its
+    /// outgoing words. `name` is a host call's or a foreign symbol's; no `library` is C's.
+    #[derive(bytemuck::Zeroable)]
+    Definition {
+        kind: DefinitionKind, size: u32, alignment: u32, code: Slice<Instruction>,
+        lines: Slice<Line>, bytes: Text, relocations: Slice<Relocation>, name: Text, library: Text,
     }
     Position is doir_syntax::Position { file: Name, line: u32, column: u32 }
     Entities is doir_ecs::RawEntities { next: Cell<u32>, capacity: u32 }

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use std::{io, ptr};
 
 use super::binding::{Never, Text, host_calls};
-use crate::loader::as_path;
-use crate::session::{self, PHASE, Phase};
+use crate::loader::{self, as_path};
+use crate::session::{self, Phase};
 use crate::{cli, fault, progress};
 
 const INPUT: i64 = 0;
@@ -19,7 +19,16 @@ static ARGUMENTS: OnceLock<Vec<CString>> = OnceLock::new();
 
 unsafe extern "C" {
     /// Output goes through C's buffer so that it stays in order with that of foreign code.
-    pub(super) static stdout: *mut libc::FILE;
+    static mut stdout: *mut libc::FILE;
+    static stderr: *mut libc::FILE;
+    /// What `stdout` points at to begin with.
+    static mut _IO_2_1_stdout_: libc::FILE;
+}
+
+/// Says whether what C code prints goes to standard error, as it should at compile time.
+pub fn divert_output(is_diverted: bool) {
+    // SAFETY: the C library lets `stdout` be assigned, and no other thread is printing.
+    unsafe { stdout = if is_diverted { stderr } else { &raw mut _IO_2_1_stdout_ } }
 }
 
 /// Sets the arguments that a running program sees. Compile-time code sees none.
@@ -34,6 +43,17 @@ pub fn flush_output() -> i64 {
     status_of(unsafe { libc::fflush(stdout) }.into())
 }
 
+/// Gives a forked process these standard streams, and this long to live.
+pub fn become_child(streams: &[i32], seconds: u32) {
+    // SAFETY: the files are open, and the buffer of standard output holds nothing.
+    unsafe {
+        streams.iter().zip(0..).for_each(|(&file, stream)| _ = libc::dup2(file, stream));
+        // A signal would lose what a buffer held.
+        libc::setvbuf(&raw mut _IO_2_1_stdout_, ptr::null_mut(), libc::_IONBF, 0);
+        libc::alarm(seconds);
+    }
+}
+
 /// Turns C's way of failing into `-errno`.
 fn status_of(result: i64) -> i64 {
     let errno = || io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO);
@@ -44,7 +64,7 @@ fn status_of(result: i64) -> i64 {
 fn uninterrupted(mut call: impl FnMut() -> isize) -> i64 {
     loop {
         let status = status_of(call() as i64);
-        if status != -i64::from(libc::EINTR) || PHASE.get() == Phase::Comptime {
+        if status != -i64::from(libc::EINTR) || Phase::current() == Phase::Comptime {
             return status;
         }
     }
@@ -55,8 +75,8 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
     // SAFETY: the caller vouches for the string.
     let path = as_path(unsafe { CStr::from_ptr(path.cast()) }.to_bytes());
     match change {
-        _ if PHASE.get() == Phase::Program => {}
-        None => session::borrow().depend_on(path),
+        _ if Phase::current() == Phase::Program => {}
+        None => loader::depend_on(path),
         Some(_) if cli::options().allow.contains(&cli::Permission::Write) => {}
         Some(verb) => fault::stop(&format!(
             "compile-time code needs `--allow write` to {verb} `{}`",
@@ -87,7 +107,7 @@ host_calls!(
         match file {
             OUTPUT => flush_output(),
             // The compiler still needs its own streams.
-            INPUT | ERROR if PHASE.get() != Phase::Program => 0,
+            INPUT | ERROR if Phase::current() != Phase::Program => 0,
             // SAFETY: the binary keeps no descriptor open while DOIR code runs.
             _ => status_of(unsafe { libc::close(file as i32) }.into()),
         }
@@ -104,7 +124,7 @@ host_calls!(
 
     /// Writes all the bytes. File 1 is buffered, and is standard error while compiling.
     fn write_file(file: i64, bytes: Text) -> i64 {
-        match (file, PHASE.get()) {
+        match (file, Phase::current()) {
             (OUTPUT, Phase::Program) => {
                 // SAFETY: `bytes` is a slice, and `stdout` is never closed.
                 let written =
@@ -153,7 +173,7 @@ host_calls!(
 
     /// Ends the process. In compile-time code it is an error.
     fn exit_program(status: i32) -> Never {
-        match PHASE.get() {
+        match Phase::current() {
             Phase::Comptime => {
                 fault::stop(&format!("compile-time code exited with status {status}"))
             }
@@ -172,7 +192,7 @@ host_calls!(
     }
 );
 
-fn write_all(file: i64, bytes: &[u8]) -> i64 {
+pub fn write_all(file: i64, bytes: &[u8]) -> i64 {
     let mut rest = bytes;
     while !rest.is_empty() {
         // SAFETY: `rest` is a slice.

@@ -277,9 +277,11 @@ const TINY_COMPILER: &str = "
         entry := host.mizu_declare(program, \"entry\")
         path := host.mizu_declare(program, \"path\")
         load := host.mizu_declare(program, \"load\")
-        var data := host.DataDefinition(bytes = \"std/sys\", size = 7, alignment = 1)
-        host.mizu_define_data(program, path, &data)
-        host.mizu_define_host(program, load, \"load_library_module\")
+        var blame : u32
+        var data := host.Definition(.constant, bytes = \"std/sys\", size = 7, alignment = 1)
+        _ := host.mizu_define(program, path, &data, &blame)
+        var call := host.Definition(.host, name = \"load_library_module\")
+        _ := host.mizu_define(program, load, &call, &blame)
 
         x := mizu.register.first_argument
         var code := [
@@ -290,10 +292,15 @@ const TINY_COMPILER: &str = "
             mizu.Instruction(u16(mizu.Opcode.add), out = x, a = x, immediate = 6),
             mizu.Instruction(u16(mizu.Opcode.return), out = 1),
         ]
-        var function := host.FunctionDefinition(code = code[..])
-        host.mizu_define_function(program, entry, &function)
-        if request.command == .run { host.run_program(program, entry, []); return 0 }
-        for file in request.files { _ := host.load_module(null, file) }
+        var function := host.Definition(.function, code = code[..])
+        _ := host.mizu_define(program, entry, &function, &blame)
+        if !request.builds_image {
+            host.run_program(program, entry, [])
+            return 0
+        }
+        var files : []str
+        _ := host.list_modules(request.library, &files)
+        for file in files { _ := host.load_module(null, file) }
         return i32(!host.write_image(program, entry, request.output))
     }";
 
