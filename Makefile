@@ -6,6 +6,7 @@
 #   lint        both formatters' checks, clippy, and the compiler's check of its own source
 #   format      formats the Rust and the DOIR
 #   bench       the benchmarks, beside whichever other compilers are installed
+#   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
 #   dist        packs it as build/doir-VERSION-SYSTEM.tar.gz
@@ -35,7 +36,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench test-tools install dist clean
+.PHONY: all stage1 stage2 test lint format bench csmith test-tools install dist clean
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -84,10 +85,17 @@ format: $(DOIR)
 bench: stage2
 	python3 bench/run.py
 
+SEEDS ?= 1-1000
+csmith: stage2
+	CSMITH_SEEDS='$(SEEDS)' CSMITH_LEVELS='$(LEVELS)' CSMITH_TARGET='$(TARGET)' \
+		$(CARGO) test --release -p doir --test suite -- c/csmith/ --format terse
+
 # Each is a command or a file and, after the colon, the Debian package that has it.
 TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz
 TEST_TOOLS += qemu-riscv64:qemu-user riscv64-linux-gnu-gcc:gcc-riscv64-linux-gnu \
 	/usr/riscv64-linux-gnu/lib/crt1.o:libc6-dev-riscv64-cross
+TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:util-linux \
+	/usr/include/csmith/csmith.h:libcsmith-dev
 find_tool = $(or $(wildcard $(filter /%,$1)),$(shell command -v $1))
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
 	$(call find_tool,$(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
@@ -96,6 +104,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 test-tools:
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get update)
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get install -y $(MISSING_PACKAGES))
+	$(CARGO) fetch --locked --manifest-path tests/c_projects/sources/Cargo.toml
 	$(CARGO) fmt --version || rustup component add rustfmt
 	$(CARGO) clippy --version || rustup component add clippy
 

@@ -7,6 +7,7 @@
 mod abi;
 mod allocator;
 mod assembly_text;
+mod c;
 mod command_line;
 mod examples;
 mod expectations;
@@ -37,6 +38,7 @@ const NATIVE: &str = "an x86-64 Linux host";
 
 fn main() {
     let trials = [
+        c::trials(),
         files::trials(),
         manual::trials(),
         command_line::trials(),

@@ -10,7 +10,7 @@ use crate::{Outcome, ensure, random_ssa, trials_of};
 
 pub const QEMU: &str = "qemu-riscv64";
 pub const GCC: &str = "riscv64-linux-gnu-gcc";
-const SYSTEM_ROOT: &str = "/usr/riscv64-linux-gnu";
+pub const SYSTEM_ROOT: &str = "/usr/riscv64-linux-gnu";
 /// What a test needs to run a program, or to link one with gcc.
 pub const TOOLS: &[&str] = &[QEMU, GCC, "/usr/riscv64-linux-gnu/lib/crt1.o"];
 

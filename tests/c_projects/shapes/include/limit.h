@@ -1,0 +1,1 @@
+#define MOST_SHAPES 8
