@@ -1,0 +1,55 @@
+"""Compiling the SQLite amalgamation to an object at -O0"""
+
+import os
+import subprocess
+
+from c_sources import folder_of
+from harness import DOIR, Failure, is_installed, measure_command, milliseconds
+from harness import print_goal, print_table, run
+
+PEERS = {"gcc": "gcc", "clang": "clang-19", "tcc": "tcc"}
+
+CALLER = """
+#include <stdio.h>
+#include "sqlite3.h"
+static int print(void *context, int count, char **row, char **names) { return puts(row[0]) < 0; }
+int main(void) {
+    const char *query = "WITH s(n) AS (VALUES (1) UNION SELECT n + 1 FROM s LIMIT 100) "
+                        "SELECT sum(n) FROM s";
+    sqlite3 *database;
+    return sqlite3_open(":memory:", &database) || sqlite3_exec(database, query, print, 0, 0);
+}
+"""
+
+
+def peak_mebibytes(command):
+    """Of the largest process that the command runs, and never less than Python's own."""
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status != 0:
+        raise Failure(f"`{command[0]}` failed")
+    return usage.ru_maxrss / 1024
+
+
+def report(scratch):
+    folder = folder_of("libsqlite3-sys") / "sqlite3"
+    compilers = {"doir cc": [DOIR, "cc"]}
+    compilers |= {name: [program] for name, program in PEERS.items() if is_installed(name, program)}
+    caller, output, program = scratch / "caller.c", scratch / "sqlite3.o", scratch / "program"
+    caller.write_text(CALLER)
+    times, peaks = {}, {}
+    rows = [["compiler", "time", "against doir cc", "peak memory", "-E alone"]]
+    for name, compiler in compilers.items():
+        source = [*compiler, "-w", "-O0", folder / "sqlite3.c"]
+        times[name] = measure_command([*source, "-c", "-o", output])
+        peaks[name] = peak_mebibytes([*source, "-c", "-o", output])
+        run([*compiler, f"-I{folder}", caller, output, "-lm", "-o", program])
+        run([program], "5050\n")
+        text = measure_command([*source, "-E", "-o", scratch / "sqlite3.i"])
+        ratio = f"{times[name] / times['doir cc']:.2f}x"
+        memory = f"{peaks[name]:.0f} MiB"
+        rows.append([name, milliseconds(times[name]), ratio, memory, milliseconds(text)])
+    print_table(rows)
+    if "gcc" in times and "clang" in times:
+        is_faster = times["doir cc"] < min(times["gcc"], times["clang"])
+        print_goal("faster than gcc and clang", is_faster)
+        print_goal("no more memory than clang", peaks["doir cc"] <= peaks["clang"])
