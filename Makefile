@@ -7,6 +7,7 @@
 #   format      formats the Rust and the DOIR
 #   bench       the benchmarks, beside whichever other compilers are installed
 #   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64
+#   test-abi    2,000 generated signatures per target and language, linked with gcc's
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
 #   dist        packs it as build/doir-VERSION-SYSTEM.tar.gz
@@ -36,7 +37,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith test-tools install dist clean
+.PHONY: all stage1 stage2 test lint format bench csmith test-abi test-tools install dist clean
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -70,6 +71,9 @@ ifdef FILTER
 else
 	$(CARGO) test --release --workspace --no-fail-fast
 endif
+
+test-abi: stage2
+	ABI_SIGNATURES=2000 $(CARGO) test --release -p doir --test suite -- abi/
 
 lint: stage2
 	$(CARGO) fmt --check

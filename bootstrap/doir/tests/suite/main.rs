@@ -7,6 +7,7 @@
 mod abi;
 mod allocator;
 mod assembly_text;
+mod backend_example;
 mod c;
 mod command_line;
 mod examples;
@@ -52,6 +53,7 @@ fn main() {
         native::trials(),
         riscv64::trials(),
         abi::trials(),
+        backend_example::trials(),
         assembly_text::trials(),
         numbers::trials(),
         examples::trials(),
