@@ -53,7 +53,7 @@ $(STAGES)/seeded.image: $(DOIR) $(DOIR_SOURCES)
 	$(DOIR) seed --root . selfhost/core.doir -o $@
 
 $(STAGES)/core.image: $(STAGES)/seeded.image
-	$(call bootstrap,selfhost/core.doir)
+	$(call bootstrap,selfhost/optimising_core.doir)
 
 $(STAGES)/whole.image: $(STAGES)/core.image
 	$(call bootstrap,selfhost/main.doir)
