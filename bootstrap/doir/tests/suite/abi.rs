@@ -15,7 +15,7 @@ use signatures::Batch;
 
 const BATCH_SIZE: usize = 100;
 /// For C, and for DOIR.
-const USUAL_COUNTS: [usize; 2] = [0, 100];
+const USUAL_COUNTS: [usize; 2] = [300, 100];
 
 struct Target {
     name: &'static str,
