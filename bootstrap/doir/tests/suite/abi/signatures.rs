@@ -112,10 +112,15 @@ impl Batch {
         let count =
             if self.rarely(25) { 0 } else { self.random.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 5]) };
         let fields: Vec<Field> = (0..count).map(|_| self.field()).collect();
-        let scalars = fields.iter().map(|it| self.scalars_in(&it.subject) * it.length.unwrap_or(1));
-        let scalars = scalars.sum();
+        let scalars = fields
+            .iter()
+            .filter(|it| it.width != Some(0))
+            .map(|it| self.scalars_in(&it.subject) * it.length.unwrap_or(1));
+        let scalars: usize = scalars.sum();
         let alignment = self.rarely(12).then(|| self.random.pick(&[8, 16, 16, 32, 64]));
-        let (is_union, is_packed) = (self.random.one_in(7), self.rarely(8));
+        // gcc and clang disagree about a union with a bit-field of no width.
+        let may_be_union = scalars > 0 && fields.iter().all(|it| it.width != Some(0));
+        let (is_union, is_packed) = (self.random.one_in(7) && may_be_union, self.rarely(8));
         Record { is_union, is_packed, alignment, fields, scalars }
     }
 
@@ -143,6 +148,12 @@ impl Batch {
         if self.random.one_in(6) {
             let is_long = self.scalars_in(&field.subject) == 1 && self.random.one_in(12);
             field.length = Some(if is_long { 35 } else { self.random.pick(&[1, 1, 2, 2, 3, 5]) });
+        }
+        // The RISC-V psABI passes over all that is empty, but gcc 12 only over a plain struct.
+        if let Type::Record(index) = field.subject
+            && self.records[index].scalars == 0
+        {
+            field.length = None;
         }
         field.alignment = self.rarely(30).then(|| self.random.pick(&[8, 16, 32]));
         field
