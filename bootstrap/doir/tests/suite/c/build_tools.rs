@@ -141,7 +141,7 @@ fn distcc_compiles_on_a_server() -> Outcome {
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
     let server = start_distccd(&scratch, port)?;
     let hosts = format!("DISTCC_HOSTS=127.0.0.1:{port}");
-    let state = format!("DISTCC_DIR={}", scratch.path("distcc").display());
+    let state = format!("DISTCC_DIR={}", scratch.path("").display());
     let remote_only = ["DISTCC_FALLBACK=0", "DISTCC_SKIP_LOCAL_RETRY=1", &hosts, &state];
     run(&scratch, &[&remote_only[..], &["make", "-j4", "CC=distcc doir cc"]].concat())?;
     run(&scratch, &["./with_archive"])?.with_stdout(OUTPUT)?;

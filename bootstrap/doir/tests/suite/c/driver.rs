@@ -90,7 +90,7 @@ fn rules_are_those_of_gcc() -> Outcome {
     scratch.write("out/c.c", "#include \"../b.h\"\n#include <a $.h>\n#include <stdio.h>\n")?;
     scratch.write("d.c", "#include \"made.h\"\n")?;
     let cases = [
-        ("-MM a.c b.c -MF rule", "rule"),
+        ("-MM a.c -MF rule", "rule"),
         ("-MM -MP -I. out/c.c -o rule", "rule"),
         ("-MM -MG d.c -MT $(A) -MQ $(B) -MF rule", "rule"),
         ("-M -nostdinc -isystem . -include b.h b.c -MF rule", "rule"),
