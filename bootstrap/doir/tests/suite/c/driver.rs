@@ -88,12 +88,13 @@ fn rules_are_those_of_gcc() -> Outcome {
     let scratch = sources()?;
     scratch.write("a $.h", "")?;
     scratch.write("out/c.c", "#include \"../b.h\"\n#include <a $.h>\n#include <stdio.h>\n")?;
+    scratch.write("out/made.h", "")?;
     scratch.write("d.c", "#include \"made.h\"\n")?;
     let cases = [
         ("-MM a.c -MF rule", "rule"),
         ("-MM -MP -I. out/c.c -o rule", "rule"),
         ("-MM -MG d.c -MT $(A) -MQ $(B) -MF rule", "rule"),
-        ("-M -nostdinc -isystem . -include b.h b.c -MF rule", "rule"),
+        ("-M -nostdinc -isystem out -include made.h b.c -MF rule", "rule"),
         ("-MMD -c -I. out/c.c", "c.d"),
         ("-MMD -MP -c b.c -o out/e.obj", "out/e.d"),
         ("-Wp,-MMD,rule -c b.c", "rule"),
@@ -132,6 +133,9 @@ fn flags_change_the_language() -> Outcome {
     prints(&scratch, "a.c b.c -DB=__STDC_VERSION__ -std=c99", "199901")?;
     prints(&scratch, "a.c b.c -DB=sizeof(__FILE__) -ffile-prefix-map=b=long", "7")?;
     prints(&scratch, "a.c b.c -DB=1 -UB", "7")?;
+    scratch.doir("cc -c a.c -D_STDIO_H")?.with_status(0)?;
+    let undeclared = "cc -c a.c -D_STDIO_H -Werror=implicit-function-declaration";
+    scratch.doir(undeclared)?.with_status(1)?.saying("`printf` is called without")?;
     scratch.write("tentative.h", "int shared;\n")?;
     prints(&scratch, "a.c b.c -include tentative.h -fcommon", "7")?;
     scratch.doir("cc a.c b.c -include tentative.h")?.with_status(1)?.saying("shared")?;
