@@ -42,16 +42,19 @@ const SHARED_SIZE: usize = Region::Constants.bounds().end as usize;
 const SIZE: usize = Region::Variables.bounds().end as usize;
 
 /// Hands out zeroed memory, named by the address at which the program sees it.
+#[derive(Default)]
 pub(crate) struct Arena {
     /// The program's view, and then the writable one.
-    memory: MmapRaw,
+    memory: Option<MmapRaw>,
+    base: usize,
     used: [usize; 4],
 }
 
 impl Arena {
-    pub fn new() -> io::Result<Arena> {
+    /// Reserves the memory, which must be done first.
+    pub fn map(&mut self) -> io::Result<()> {
         let memory = MmapOptions::new().len(SIZE + SHARED_SIZE).no_reserve_swap().map_anon()?;
-        let memory = MmapRaw::from(memory);
+        let memory = self.memory.insert(memory.into());
         let [view, writable] = [0, SIZE].map(|at| memory.as_mut_ptr().wrapping_add(at).cast());
         // The memory is anonymous, because `perf` would not take names for a file's from a map.
         let flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
@@ -62,14 +65,15 @@ impl Arena {
                 || libc::mremap(writable, 0, SHARED_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, view)
                     != view
                 || libc::mprotect(view, SHARED_SIZE, PROT_READ) != 0
-                || libc::mprotect(view, EXECUTABLE_SIZE, PROT_READ | PROT_EXEC) != 0
+                || cfg!(jit) && libc::mprotect(view, EXECUTABLE_SIZE, PROT_READ | PROT_EXEC) != 0
         };
-        let used = std::array::from_fn(|region| view as usize + BOUNDS[region] as usize);
-        if failed { Err(io::Error::last_os_error()) } else { Ok(Arena { memory, used }) }
+        self.base = view as usize;
+        self.used = std::array::from_fn(|region| self.address(BOUNDS[region]));
+        if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
     pub fn address(&self, offset: u32) -> usize {
-        self.memory.as_ptr() as usize + offset as usize
+        self.base + offset as usize
     }
 
     /// The address that the next allocation with this alignment will have.
@@ -84,10 +88,13 @@ impl Arena {
         }
         let before = std::mem::replace(&mut self.used[region as usize], start + size);
         let [from, to] = [before, start + size].map(|end| end.next_multiple_of(POPULATE_STEP));
-        if region == Region::Code && from < to {
+        if region == Region::Code
+            && from < to
+            && let Some(memory) = &self.memory
+        {
             // Where the kernel lacks this advice, the pages are faulted in one by one.
             let offset = SIZE + from - self.address(0);
-            _ = self.memory.advise_range(Advice::PopulateWrite, offset, to - from);
+            _ = memory.advise_range(Advice::PopulateWrite, offset, to - from);
         }
         Ok(start)
     }
@@ -95,7 +102,7 @@ impl Arena {
     fn writable(&self, address: usize, size: usize) -> *mut u8 {
         let offset = address.wrapping_sub(self.address(0));
         assert!(offset <= SIZE - size);
-        self.memory.as_mut_ptr().wrapping_add(offset + if offset < SHARED_SIZE { SIZE } else { 0 })
+        (address + if offset < SHARED_SIZE { SIZE } else { 0 }) as *mut u8
     }
 
     /// Fills memory that the program has not been given yet.
@@ -106,6 +113,7 @@ impl Arena {
 
     /// Changes four bytes within one cache line with one store, so that code which is running
     /// sees either the old or the new.
+    #[cfg(jit)]
     pub fn patch(&mut self, address: usize, value: i32) {
         #[repr(C, packed)]
         struct Unaligned(i32);

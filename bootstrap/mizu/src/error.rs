@@ -31,6 +31,14 @@ pub enum Error {
     Malformed(&'static str),
     #[error("this Mizu program has format version {found}, but only version {known} can be read")]
     Version { found: u32, known: u32 },
+    #[error("this `.mizu` file is newer than this Mizu: its version is {found}, and not {known}")]
+    Newer { found: u32, known: u32 },
+    #[error("this `.mizu` file is newer than this Mizu, which has no instruction `{0}`")]
+    UnknownInstruction(String),
+    #[error("`{0}` returns twice, which only the JIT supports")]
+    ReturnsTwice(String),
+    #[error("this call needs libffi, and Mizu was built without its feature `ffi`")]
+    NoLibffi,
     #[error("the machine has no room left for {0}")]
     OutOfSpace(&'static str),
     #[error("the system refused to {action}: {reason}")]

@@ -16,16 +16,25 @@ const HIGHEST_VERSION: u32 = 9;
 ///
 /// Loading the library runs its initialisers, which must be sound.
 pub unsafe fn find_foreign(name: &str, library: &str) -> Result<usize> {
-    let handle = open(library).map(ManuallyDrop::new).map_err(|error| Error::MissingLibrary {
-        library: library.into(),
-        name: name.into(),
-        reason: std::error::Error::source(&error).unwrap_or(&error).to_string(),
-    })?;
+    if let Some(weak) = name.strip_prefix('?') {
+        // SAFETY: the caller's promise.
+        return unsafe { find_foreign(weak.trim_start_matches('?'), library) }.or(Ok(0));
+    }
+    let handle = load_library(library, name)?;
     // SAFETY: the symbol is only taken as an address.
     let symbol = unsafe { handle.get::<*mut u8>(name) };
     symbol.map(|symbol| symbol.into_raw() as usize).map_err(|_| Error::MissingForeign {
         library: if library.is_empty() { "c" } else { library }.into(),
         name: name.into(),
+    })
+}
+
+/// `name` is what the library is needed for.
+pub(crate) fn load_library(library: &str, name: &str) -> Result<ManuallyDrop<Library>> {
+    open(library).map(ManuallyDrop::new).map_err(|error| Error::MissingLibrary {
+        library: library.into(),
+        name: name.into(),
+        reason: std::error::Error::source(&error).unwrap_or(&error).to_string(),
     })
 }
 

@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::operation::{Access, Condition, Operation, Width};
+use crate::operation::{Access, Operation};
 use crate::register::{FRAME, ZERO};
 use crate::table::OPERATIONS;
+use crate::verify::Survey;
 use crate::{Opcode, Symbol};
 
 /// One instruction: 16 bytes of plain data. [`crate::Operand`] says how each shape uses the
@@ -60,6 +61,13 @@ pub struct Signature {
     pub stack_words: u16,
     pub integer_results: u8,
     pub float_results: u8,
+}
+
+impl Signature {
+    /// That of a function from this many integers to one.
+    pub fn integers(integers: u8) -> Signature {
+        Signature { integers, integer_results: 1, ..Signature::default() }
+    }
 }
 
 impl Instruction {
@@ -127,6 +135,11 @@ impl Instruction {
         }
     }
 
+    /// `out = name(a, b)`, for the embedder's instruction that the host symbol `name` stands for.
+    pub fn custom(name: Symbol, out: u8, a: u8, b: u8) -> Self {
+        Self { target: name.0, ..Self::binary(Opcode::Custom, out, a, b) }
+    }
+
     /// A `return` with this many integer and float results.
     pub fn returning(integers: u8, floats: u8) -> Self {
         Self { out: integers, extra: floats.into(), ..Self::new(Opcode::Return) }
@@ -145,11 +158,10 @@ impl Instruction {
 
     /// The same instruction in the compiler set, for those of the other sets that are special
     /// cases of one. `index` is its place in its function.
-    pub(crate) fn generalised(self, index: usize) -> Self {
+    pub(crate) fn generalised(self, index: usize, survey: &Survey) -> Self {
         let Self { out, a, b, immediate, .. } = self;
         let opcode = |operation| Opcode::of(operation).expect("the table has the general form");
         let stack = |index| Address { base: FRAME, index, ..Address::default() };
-        let target = (index as u32).wrapping_add_signed(immediate);
         match self.operation() {
             Operation::LoadImmediate => Self::constant(out, u64::from(immediate as u32)),
             Operation::PointerToStack => Self::memory(Opcode::LoadAddress, out, stack(a)),
@@ -161,25 +173,17 @@ impl Instruction {
                 let (value, offset) = if is_float { (b, a) } else { (a, b) };
                 Self::memory(opcode(Operation::Store(access)), value, stack(offset))
             }
-            Operation::JumpRelative => Self::jump(target),
-            Operation::BranchRelative => {
-                let branch = Operation::Branch(Condition::NotEqual, Width::W64);
-                Self::branch(opcode(branch), a, ZERO, 0, target)
+            Operation::Label => Self::jump(index as u32 + 1),
+            Operation::FindLabel => {
+                Self::constant(out, survey.find_label(immediate, index).map_or(0, code_address))
             }
             _ => self,
         }
     }
 }
 
-/// A pattern for the operations that [`Instruction::generalised`] replaces.
-macro_rules! special_cases {
-    () => {
-        Operation::LoadImmediate
-            | Operation::PointerToStack
-            | Operation::StackLoad(_)
-            | Operation::StackStore(_)
-            | Operation::JumpRelative
-            | Operation::BranchRelative
-    };
+/// What a program sees as the address of the instruction at `index`. It is far from 0 so that a
+/// jump to a small number faults.
+pub(crate) const fn code_address(index: usize) -> u64 {
+    (1 << 30) + index as u64
 }
-pub(crate) use special_cases;

@@ -1,33 +1,41 @@
 //! Mizu, a register virtual machine to embed in a compiler.
 //!
-//! A [`Program`] is a table of functions, data, host functions and foreign symbols. A
-//! [`Machine`] runs one, by translating it to x86-64 or by interpreting it, and can be given more
-//! symbols while it runs. Under [`supervise`], a program that goes wrong ends in a [`Fault`].
+//! A [`Program`] is a table of functions, data, host functions and foreign symbols, and an
+//! [`Executable`] is one in a file. A [`Machine`] runs a program, by translating it to x86-64 or
+//! by interpreting it, and can be given more symbols while it runs. A program that goes wrong ends
+//! in a [`Fault`].
 //!
 //! ```
-//! use mizu::{Engine, Function, Instruction, Machine, Opcode, Program, register};
+//! use mizu::{Engine, FaultKind, Instruction, Machine, Opcode, Program, register};
 //!
-//! let x = register::ARGUMENTS.start;
-//! let code = [Instruction::binary(Opcode::Multiply, x, x, x), Instruction::returning(1, 0)];
+//! let [x, y] = [register::argument(0), register::argument(1)];
+//! let code = [Instruction::binary(Opcode::Divide, x, x, y), Instruction::returning(1, 0)];
 //! let mut program = Program::new();
-//! let square = program.declare("square");
-//! program.define_function(square, Function { code: &code, ..Function::default() })?;
+//! let divide = program.add_function("divide", &code)?;
 //!
 //! let machine = Machine::new(program, Engine::Jit)?;
 //! // SAFETY: the function touches no memory.
-//! assert_eq!(unsafe { machine.call(square, &[7]) }?, 49);
+//! let run = |x, y| unsafe { machine.run(divide, &[x, y]) }.map_err(|fault| fault.kind);
+//! assert_eq!(run(42, 6), Ok(7));
+//! assert_eq!(run(42, 0), Err(FaultKind::DivisionByZero));
 //! # Ok::<(), mizu::Error>(())
 //! ```
+
+#[cfg(not(all(target_os = "linux", target_pointer_width = "64", target_endian = "little")))]
+compile_error!("Mizu needs Linux on a 64-bit little-endian processor");
 
 mod arena;
 mod arithmetic;
 mod backtrace;
 mod error;
 mod fault;
+mod file;
 mod foreign;
-mod gateway;
 mod instruction;
+#[cfg(feature = "ffi")]
+mod interface;
 mod interpreter;
+#[cfg(jit)]
 mod jit;
 mod link;
 mod machine;
@@ -36,14 +44,17 @@ mod program;
 pub mod register;
 mod service;
 mod table;
+mod thread;
 mod verify;
 
 pub use backtrace::{Backtrace, Frame};
 pub use error::{Error, Result};
-pub use fault::{Fault, FaultKind, is_stack_address, set_time_limit, supervise};
+pub use fault::{Fault, FaultKind, is_stack_address, set_time_limit, supervise, trap};
+pub use file::{Executable, Place};
 pub use foreign::find_foreign;
 pub use instruction::{Address, Instruction, Signature};
-pub use machine::{Engine, HostFunction, Location, LocationKind, Machine};
+pub use machine::{Engine, HostFunction, Location, LocationKind, Machine, Options, Tracer};
 pub use operation::{Operand, Operation, Shape};
 pub use program::{Data, Definition, Function, Line, Program, Relocation, Symbol};
 pub use table::{InstructionSet, Opcode};
+pub use thread::Scheduler;

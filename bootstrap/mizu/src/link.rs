@@ -4,40 +4,41 @@
 //! size of its program.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Write;
-use std::ops::Range;
-use std::sync::PoisonError;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use crate::arena::{Arena, Region};
-use crate::gateway::{self, Gateways, stub};
 use crate::interpreter::{Callee, Routine};
-use crate::jit::{self, assembler::Assembler};
-use crate::machine::Shared;
+#[cfg(jit)]
+use crate::jit::{Installer, gateway};
+use crate::machine::lock;
 use crate::verify::{Survey, verify};
 use crate::{Definition, Engine, Error, Function, HostFunction, Program, Result, Symbol};
 
-const CODE_ALIGNMENT: u32 = 16;
+/// A stub is a function's stable address. It starts with machine code, if there is a JIT, and
+/// ends with a word that holds an encoded [`Callee`].
+const STUB_SIZE: usize = 24;
+pub(crate) const STUB_CALLEE: usize = 16;
+
+/// What `Machine::register_instruction` is given.
+pub(crate) type Custom = dyn Fn(u64, u64) -> Result<u64, String> + Send + Sync;
+
+/// The C functions that come back a second time, to a native stack that the interpreter has left.
+const RETURNS_TWICE: [&str; 4] = ["setjmp", "sigsetjmp", "getcontext", "vfork"];
 
 /// What the linker has done for one symbol. Each field is 0 until it exists.
 #[derive(Clone, Copy, Default)]
-struct Link {
+#[cfg_attr(not(jit), expect(dead_code))]
+pub(crate) struct Link {
     /// The address of its data or its foreign symbol.
     home: usize,
     /// The arena's offset of its stub, plus 1.
     stub: u32,
-    /// The arena's offset of the code that a call goes to.
-    entry: u32,
+    /// The arena's offset of the machine code that a call goes to.
+    pub entry: u32,
     /// The latest of the calls that still go through the stub, as an index into `waiting` plus 1.
-    waiting: usize,
-}
-
-/// The code of a translated function.
-struct Translation {
-    symbol: Symbol,
-    code: Range<usize>,
-    /// Where its part of `Linker::lengths` starts.
-    lengths: usize,
+    pub waiting: usize,
 }
 
 /// A verified function for an engine to prepare, and where it learns addresses.
@@ -50,10 +51,6 @@ pub(crate) struct Task<'a> {
 }
 
 impl Task<'_> {
-    pub fn stub(&mut self, callee: Symbol) -> Result<usize> {
-        self.layout.stub(callee)
-    }
-
     /// An address to build into code. A symbol that has none yet is to be looked up whenever the
     /// instruction runs, so that code which never runs cannot fail.
     pub fn resolve(&mut self, symbol: Symbol) -> Option<usize> {
@@ -66,34 +63,36 @@ impl Task<'_> {
 }
 
 /// Where everything is.
+#[derive(Default)]
 pub(crate) struct Layout {
     pub arena: Arena,
-    pub gateways: Gateways,
+    #[cfg(jit)]
+    pub gateways: gateway::Gateways,
     /// The symbol of each stub, data and foreign address.
     pub residents: BTreeMap<usize, Symbol>,
     links: Vec<Link>,
+    engine: Engine,
 }
 
+#[derive(Default)]
 pub(crate) struct Linker {
     pub program: Program,
     pub layout: Layout,
     pub hosts: Vec<(String, HostFunction)>,
-    engine: Engine,
-    scratch: jit::Scratch,
-    /// The displacement of each call that is patched when its callee is linked, and the call of
-    /// that callee before it.
-    waiting: Vec<(usize, usize)>,
-    translations: Vec<Translation>,
-    /// For each translation, the bytes of code in its prologue and then in each instruction.
-    lengths: Vec<u8>,
+    pub instructions: Vec<(String, Arc<Custom>)>,
+    /// What the handles of the `ffi::` instructions count, from 1.
+    pub libraries: IndexSet<String>,
+    #[cfg(feature = "ffi")]
+    pub interfaces: Vec<Arc<crate::interface::Interface>>,
     #[expect(clippy::vec_box, reason = "code holds their addresses")]
     routines: Vec<Box<Routine>>,
-    perf_map: Option<File>,
+    #[cfg(jit)]
+    pub installer: Installer,
 }
 
 impl Layout {
     /// `symbol` must be one of the program's.
-    fn link(&mut self, Symbol(number): Symbol) -> &mut Link {
+    pub fn link(&mut self, Symbol(number): Symbol) -> &mut Link {
         if self.links.len() <= number as usize {
             self.links.resize(number as usize + 1, Link::default());
         }
@@ -102,21 +101,16 @@ impl Layout {
 
     /// The stub of `symbol`, which is made on demand. That of data only reports that data cannot
     /// be called.
-    fn stub(&mut self, symbol: Symbol) -> Result<usize> {
+    pub fn stub(&mut self, symbol: Symbol) -> Result<usize> {
         if let Some(offset) = self.link(symbol).stub.checked_sub(1) {
             return Ok(self.arena.address(offset));
         }
-        let address = self.arena.allocate(Region::Stubs, stub::SIZE as usize, stub::ALIGNMENT)?;
-        self.arena.write(address, &stub::unlinked(address, symbol, self.gateways.link));
+        let address = self.arena.allocate(Region::Stubs, STUB_SIZE, 8)?;
+        #[cfg(jit)]
+        self.arena.write(address, &gateway::stub(address, symbol, self.gateways));
         self.residents.insert(address, symbol);
         self.link(symbol).stub = (address - self.arena.address(0)) as u32 + 1;
         Ok(address)
-    }
-
-    /// The code of `symbol`, if it has been linked.
-    pub fn linked_entry(&mut self, symbol: Symbol) -> Option<usize> {
-        let entry = self.link(symbol).entry;
-        (entry != 0).then(|| self.arena.address(entry))
     }
 
     /// The address of `symbol`. Placing data places all the data that it points to.
@@ -137,8 +131,14 @@ impl Layout {
             _ if self.link(symbol).home != 0 => return Ok(self.link(symbol).home),
             Definition::Function(_) | Definition::Host(_) => return self.stub(symbol),
             Definition::Declared => {
-                program.promised.lock().unwrap_or_else(PoisonError::into_inner).insert(symbol);
+                lock(&program.promised).insert(symbol);
                 return self.stub(symbol);
+            }
+            Definition::Foreign(name, _)
+                if self.engine == Engine::Interpreter
+                    && RETURNS_TWICE.contains(&name.trim_start_matches(['?', '_'])) =>
+            {
+                return Err(Error::ReturnsTwice(name.into()));
             }
             // SAFETY: the program names the library, and whoever runs it vouches for it.
             Definition::Foreign(name, library) => unsafe { crate::find_foreign(name, library) }?,
@@ -151,7 +151,9 @@ impl Layout {
             }
         };
         self.link(symbol).home = home;
-        self.residents.entry(home).or_insert(symbol);
+        if home != 0 {
+            self.residents.entry(home).or_insert(symbol);
+        }
         Ok(home)
     }
 
@@ -171,90 +173,46 @@ impl Layout {
         }
         Ok(())
     }
-
-    /// Empties `code`, ready for what will be the next code in the arena.
-    pub fn begin(&self, code: &mut Assembler) {
-        code.reset(self.arena.next(Region::Code, CODE_ALIGNMENT));
-    }
-
-    fn install(&mut self, code: &Assembler) -> Result<usize> {
-        let start = self.arena.allocate(Region::Code, code.bytes().len(), CODE_ALIGNMENT)?;
-        self.arena.write(start, code.bytes());
-        Ok(start)
-    }
 }
 
 impl Linker {
-    pub fn new(program: Program, engine: Engine, arena: Arena) -> Linker {
-        let (gateways, residents, links) = Default::default();
-        let (hosts, scratch, waiting, translations, lengths, routines) = Default::default();
-        let layout = Layout { arena, gateways, residents, links };
-        let perf_map = std::env::var_os("MIZU_PERF_MAP").and_then(|_| {
-            let path = format!("/tmp/perf-{}.map", std::process::id());
-            File::options().create(true).append(true).open(path).ok()
-        });
-        Linker {
-            program,
-            layout,
-            hosts,
-            engine,
-            scratch,
-            waiting,
-            translations,
-            lengths,
-            routines,
-            perf_map,
-        }
-    }
-
-    /// Installs the gateways, which lead back to `machine`.
-    pub fn open_gateways(&mut self, machine: *const Shared) -> Result<()> {
-        self.layout.begin(&mut self.scratch.code);
-        self.layout.gateways = Gateways::assemble(&mut self.scratch.code, machine);
-        self.layout.install(&self.scratch.code).map(drop)
+    pub fn new(program: Program, engine: Engine) -> Result<Linker> {
+        let mut linker = Linker { program, ..Linker::default() };
+        linker.layout.arena.map().map_err(|reason| Error::system("map memory for code", reason))?;
+        linker.layout.engine = engine;
+        Ok(linker)
     }
 
     pub fn address(&mut self, symbol: Symbol) -> Result<usize> {
         self.layout.address(&self.program, symbol)
     }
 
-    /// The code that a call of `symbol` goes to, translating it if need be.
+    /// The stub of `symbol`, once that leads to its code.
     pub fn entry(&mut self, symbol: Symbol) -> Result<usize> {
-        let Linker { program, layout, scratch, .. } = self;
-        let definition = program.definition(symbol)?;
-        if let Some(entry) = layout.linked_entry(symbol) {
-            return Ok(entry);
-        }
-        layout.begin(&mut scratch.code);
+        let Linker { program, layout, .. } = self;
+        let (definition, stub) = (program.definition(symbol)?, layout.stub(symbol)?);
+        // SAFETY: this is a stub.
+        let Callee::Unlinked = (unsafe { Callee::of(stub) }) else { return Ok(stub) };
         let callee = match definition {
             Definition::Declared => return Err(Error::Undefined(program.name(symbol).into())),
             Definition::Data(_) => return Err(Error::NotCallable(program.name(symbol).into())),
             Definition::Foreign(..) => Callee::Native(layout.address(program, symbol)?),
-            Definition::Host(name) => {
-                let host = self.hosts.iter().rfind(|host| host.0 == name);
-                Callee::Native(host.ok_or_else(|| Error::MissingHost(name.into()))?.1 as usize)
-            }
+            Definition::Host(name) => Callee::Native(*registered(&self.hosts, name)? as usize),
             Definition::Function(function) => {
-                // It is checked again, because it may come from a file.
+                // It is checked again, because it may come from an image.
                 let survey = &verify(program, symbol, &function)?;
-                let mut task = Task { symbol, function, survey, program, layout };
-                if self.engine == Engine::Jit {
-                    jit::translate(task, scratch)?;
-                    Callee::Unlinked
-                } else {
-                    let routine = Box::new(Routine::decode(&mut task)?);
-                    Callee::Routine(&**self.routines.push_mut(routine))
+                let task = &mut Task { symbol, function, survey, program, layout };
+                match task.layout.engine {
+                    #[cfg(jit)]
+                    Engine::Jit => Callee::Native(self.installer.translate(task)?),
+                    _ => Callee::Routine(&**self.routines.push_mut(Routine::decode(task)?.into())),
                 }
             }
         };
-        gateway::thunk(&mut scratch.code, callee, layout.gateways);
-        let (stub, entry) = (layout.stub(symbol)?, layout.install(&scratch.code)?);
-        layout.arena.publish(stub + stub::CALLEE as usize, callee.encode());
-        if let Callee::Unlinked = callee {
-            self.record_translation(symbol, entry);
-        }
-        self.redirect(symbol, stub, entry);
-        Ok(entry)
+        #[cfg(jit)]
+        self.installer.connect(layout, symbol, callee)?;
+        layout.arena.publish(stub + STUB_CALLEE, callee.encode());
+        Ok(stub)
     }
 
     /// Links the symbol whose stub is at `address`.
@@ -262,45 +220,17 @@ impl Linker {
         self.entry(self.layout.residents.get(&address).copied().unwrap_or_default()).map(drop)
     }
 
-    /// Makes the stub of `symbol`, and every call that went through it, go straight to `entry`.
-    fn redirect(&mut self, symbol: Symbol, stub: usize, entry: usize) {
-        let layout = &mut self.layout;
-        layout.arena.publish(stub, stub::linked(stub, entry, layout.gateways.link));
-        layout.link(symbol).entry = (entry - layout.arena.address(0)) as u32;
-        let mut next = layout.link(symbol).waiting;
-        while let Some(index) = next.checked_sub(1) {
-            let (displacement, previous) = self.waiting[index];
-            layout.arena.patch(displacement, entry.wrapping_sub(displacement + 4) as i32);
-            next = previous;
-        }
+    /// The embedder's instruction that `symbol` names.
+    pub fn instruction(&self, symbol: Symbol) -> Result<*const Custom> {
+        let Definition::Host(name) = self.program.definition(symbol)? else {
+            return Err(self.program.invalid(symbol, "`custom` needs a host symbol"));
+        };
+        registered(&self.instructions, name).map(Arc::as_ptr)
     }
+}
 
-    /// Keeps what is needed later of the code at `start`, which the JIT has just made.
-    fn record_translation(&mut self, symbol: Symbol, start: usize) {
-        for &(offset, callee) in &self.scratch.unlinked_calls {
-            let latest = &mut self.layout.link(callee).waiting;
-            self.waiting.push((start + offset as usize, *latest));
-            *latest = self.waiting.len();
-        }
-        let (size, lengths) = (self.scratch.code.bytes().len(), self.lengths.len());
-        self.translations.push(Translation { symbol, code: start..start + size, lengths });
-        self.scratch.append_lengths(&mut self.lengths);
-        if let Some(map) = &mut self.perf_map {
-            let line = format!("{start:x} {size:x} {}\n", self.program.name(symbol));
-            // The map is only an aid to profiling, and no reason to stop the program.
-            _ = map.write_all(line.as_bytes());
-        }
-    }
-
-    /// The function and the index of the instruction that the machine code at `address` is from.
-    pub fn instruction_at(&self, address: usize) -> Option<(Symbol, u32)> {
-        let before = self.translations.partition_point(|it| it.code.start <= address);
-        let found = self.translations[..before].last().filter(|it| it.code.contains(&address))?;
-        let mut end = found.code.start;
-        let piece = self.lengths[found.lengths..].iter().position(|&length| {
-            end += usize::from(length);
-            address < end
-        })?;
-        Some((found.symbol, piece.saturating_sub(1) as u32))
-    }
+/// The latest that was registered as `name`.
+fn registered<'a, T>(all: &'a [(String, T)], name: &str) -> Result<&'a T> {
+    let found = all.iter().rfind(|it| it.0 == name);
+    found.map(|it| &it.1).ok_or_else(|| Error::MissingHost(name.into()))
 }

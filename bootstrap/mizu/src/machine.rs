@@ -1,20 +1,51 @@
 //! The machine: a program, an engine, and the memory in which the program runs.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
-use crate::arena::Arena;
-use crate::fault::{self, FaultKind};
+use crate::fault::{self, Fault, FaultKind};
 use crate::link::Linker;
-use crate::{Backtrace, Definition, Error, Program, Symbol, backtrace};
+use crate::thread::{Channels, fiber::Fiber};
+use crate::{Backtrace, Definition, Error, Program, Scheduler, Symbol, backtrace, interpreter};
 
 /// How a machine runs code. Both engines give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// Translates each function to x86-64 when it is first called.
+    /// Translates each function to x86-64 when it is first called. Where there is no JIT, this
+    /// means the interpreter.
     #[default]
     Jit,
     /// Decodes each function when it is first called, and runs it an instruction at a time.
     Interpreter,
+}
+
+/// Is told of each instruction before it runs: its function, its index, and a way to read registers.
+pub type Tracer = Box<dyn Fn(Symbol, u32, &dyn Fn(u8) -> u64) + Send + Sync>;
+
+/// How a machine is set up. An [`Engine`] alone converts to these.
+pub struct Options {
+    pub engine: Engine,
+    pub scheduler: Scheduler,
+    /// The bytes of native stack for [`Machine::run`] and for each thread; 8 MiB by default.
+    pub stack_size: usize,
+    /// How long each [`Machine::run`] may take.
+    pub time_limit: Option<Duration>,
+    /// A machine that is traced uses the interpreter.
+    pub trace: Option<Tracer>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Engine::default().into()
+    }
+}
+
+impl From<Engine> for Options {
+    fn from(engine: Engine) -> Options {
+        let (scheduler, time_limit, trace) = Default::default();
+        Options { engine, scheduler, stack_size: 8 << 20, time_limit, trace }
+    }
 }
 
 /// A function of the embedder. Arguments that the caller did not pass are unspecified.
@@ -45,19 +76,30 @@ pub struct Location {
 }
 
 /// The part of a machine that running code refers to, and which therefore never moves.
+#[derive(Default)]
 pub(crate) struct Shared {
-    pub engine: Engine,
+    /// First, so that it is withdrawn before the arena is unmapped.
+    #[cfg(jit)]
+    pub code: crate::jit::unwind::Code,
+    pub this: Weak<Shared>,
+    /// Tells this machine from every other that the process has had.
+    pub serial: u64,
+    pub options: Options,
     /// The address of the arena, for those who cannot wait for the lock.
     pub base: usize,
     /// Never held while the program runs, so that host functions can use the machine.
     pub linker: Mutex<Linker>,
-    /// Held during a walk of the native stack.
-    pub unwinding: Mutex<()>,
+    pub channels: Channels,
+}
+
+/// Nothing here is left half changed by a panic, so poison means nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shared {
     pub fn lock(&self) -> MutexGuard<'_, Linker> {
-        self.linker.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.linker)
     }
 
     /// Links on behalf of running code, which has no way to take an error and may be about to
@@ -80,18 +122,42 @@ pub struct Machine(Arc<Shared>);
 
 impl Machine {
     /// A machine with fresh globals. Nothing is translated or copied until it is needed.
-    pub fn new(program: Program, engine: Engine) -> Result<Machine, Error> {
-        let arena = Arena::new().map_err(|it| Error::system("map memory for code", it))?;
-        let base = arena.address(0);
-        let (linker, unwinding) = (Mutex::new(Linker::new(program, engine, arena)), Mutex::new(()));
-        let shared = Arc::new(Shared { engine, base, linker, unwinding });
-        shared.lock().open_gateways(Arc::as_ptr(&shared))?;
+    pub fn new(program: Program, options: impl Into<Options>) -> Result<Machine, Error> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let (mut options, serial) = (options.into(), COUNT.fetch_add(1, Ordering::Relaxed));
+        if !cfg!(jit) || options.trace.is_some() {
+            options.engine = Engine::Interpreter;
+        }
+        let linker = Linker::new(program, options.engine)?;
+        let (base, linker) = (linker.layout.arena.address(0), linker.into());
+        let shared = Shared { serial, options, base, linker, ..Shared::default() };
+        let shared = Arc::new_cyclic(|this| Shared { this: this.clone(), ..shared });
+        #[cfg(jit)]
+        {
+            let Linker { installer, layout, .. } = &mut *shared.lock();
+            installer.open(layout, &shared)?;
+        }
         Ok(Machine(shared))
+    }
+
+    /// The engine that is in use, which may not be the one that was asked for.
+    pub fn engine(&self) -> Engine {
+        self.0.options.engine
     }
 
     /// Provides the host function `name`, at any time before its first call.
     pub fn register_host(&self, name: &str, function: HostFunction) {
         self.0.lock().hosts.push((name.into(), function));
+    }
+
+    /// Provides the instruction `name`, which `custom` performs on `a` and `b` when its symbol is
+    /// the host symbol of that name. An error becomes a [`FaultKind::Trap`].
+    pub fn register_instruction(
+        &self,
+        name: &str,
+        meaning: impl Fn(u64, u64) -> Result<u64, String> + Send + Sync + 'static,
+    ) {
+        self.0.lock().instructions.push((name.into(), Arc::new(meaning)));
     }
 
     /// Lets `edit` read the program and add to it. It must not use the machine itself, nor put
@@ -100,14 +166,33 @@ impl Machine {
         edit(&mut self.0.lock().program)
     }
 
-    /// The address of `symbol`, which is the same for the life of the machine. A function's
-    /// address can be called from C. A symbol that is only declared is taken to be a function.
+    /// The address of `symbol`, which is the same for the life of the machine. If there is a
+    /// JIT, C can call a function's address. A symbol that is only declared is taken to be a function.
     pub fn address(&self, symbol: Symbol) -> Result<*mut u8, Error> {
         self.0.lock().address(symbol).map(|address| address as *mut u8)
     }
 
-    /// Calls `symbol` with integer arguments, and returns its first integer result. What goes
-    /// wrong once it has started is a [`crate::Fault`].
+    /// Translates or links `symbol` now, and not at its first call.
+    pub fn prepare(&self, symbol: Symbol) -> Result<(), Error> {
+        self.0.lock().entry(symbol).map(drop)
+    }
+
+    /// Calls `symbol` on a stack of its own, and gives its first integer result, or else the first
+    /// fault in it or in its threads. Threads that are left are stopped. The machine can run again.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Machine::call`]. Besides, a fault or a `halt` abandons the frames of host functions
+    /// without running their destructors, which must be sound.
+    pub unsafe fn run(&self, symbol: Symbol, arguments: &[u64]) -> Result<u64, Fault> {
+        let (entry, words) = (self.0.lock().entry(symbol)?, padded(arguments));
+        // SAFETY: the caller's promise.
+        let body = || unsafe { interpreter::invoke(&self.0, entry, words) };
+        fault::catch(Fiber::new(self.0.options.stack_size, body), self.0.options.time_limit)
+    }
+
+    /// Calls `symbol` with integer arguments, and returns its first integer result. A fault goes to
+    /// the [`Machine::run`] or [`crate::supervise`] that is under way.
     ///
     /// # Safety
     ///
@@ -117,13 +202,37 @@ impl Machine {
     ///
     /// If there are more than six arguments.
     pub unsafe fn call(&self, symbol: Symbol, arguments: &[u64]) -> Result<u64, Error> {
-        let mut words = [0; 6];
-        words[..arguments.len()].copy_from_slice(arguments);
-        let [a, b, c, d, e, f] = words;
         let entry = self.0.lock().entry(symbol)?;
-        // SAFETY: an entry is code that follows the C calling convention.
-        let function = unsafe { std::mem::transmute::<usize, HostFunction>(entry) };
-        Ok(fault::running(&self.0, || function(a, b, c, d, e, f)))
+        // SAFETY: the caller's promise.
+        Ok(unsafe { interpreter::invoke(&self.0, entry, padded(arguments)) })
+    }
+
+    /// Starts a thread of the run that is under way, which calls `body` once. Gives its handle.
+    ///
+    /// This and the next four methods are for host functions. Under the deterministic scheduler,
+    /// other threads run inside those that wait.
+    pub fn spawn(&self, body: impl FnMut() -> u64 + Send + 'static) -> u64 {
+        self.0.spawn(body)
+    }
+
+    /// Waits for a thread to end, and gives its result. A second join of it faults.
+    pub fn join(&self, handle: u64) -> u64 {
+        self.0.join(handle)
+    }
+
+    /// Waits for a [`Machine::wake`] if `word` holds `value`. It may return early.
+    pub fn wait(&self, word: &AtomicU32, value: u32) {
+        self.0.wait(word, value)
+    }
+
+    /// Wakes at least `count` of the threads that wait on `word`, which must have been changed.
+    pub fn wake(&self, word: &AtomicU32, count: u32) {
+        self.0.wake(word, count)
+    }
+
+    /// Waits at least this long. No time at all only gives way to other threads.
+    pub fn sleep(&self, duration: Duration) {
+        self.0.sleep(duration)
     }
 
     /// The symbol that `address` points into. One past the end of data still counts.
@@ -142,6 +251,12 @@ impl Machine {
     /// This machine's functions that are active on this thread.
     pub fn backtrace(&self) -> Backtrace {
         backtrace::walk(&self.0);
-        backtrace::finish(&self.0.lock())
+        backtrace::finish(Some(&self.0.lock()))
     }
+}
+
+fn padded(arguments: &[u64]) -> [u64; 6] {
+    let mut words = [0; 6];
+    words[..arguments.len()].copy_from_slice(arguments);
+    words
 }

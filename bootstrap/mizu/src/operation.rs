@@ -44,6 +44,11 @@ declare_parameters! {
     Order { Equal, NotEqual, Less, NotLess, GreaterEqual, NotGreaterEqual }
     /// A property of one float.
     Class { Negative, Positive, Infinity, Nan }
+
+    /// What the destination of a computed jump is counted from.
+    Origin { Zero, Here }
+    /// A part of a C function's type.
+    CType { Void, Pointer, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Variadic }
 }
 
 impl Width {
@@ -139,34 +144,41 @@ macro_rules! declare_operations {
 }
 
 declare_operations! {
-    Bare []: Halt, Unreachable, Fence;
-    Source [A]: DebugPrint, DebugPrintBinary, StackPush, StackPop;
-    Sources [A, B]: StackStore(Access);
-    Amount [Immediate]: StackPushImmediate, StackPopImmediate;
-    Immediate [Out, Immediate]: LoadImmediate, LoadUpperImmediate;
+    Bare []: Halt, Unreachable, Fence, PushType(CType);
+    Result [Out]: CreateInterface;
+    Source [A]: DebugPrint, DebugPrintBinary, StackPush, StackPop, Sleep, PushStructure;
+    Sources [A, B]: StackStore(Access), Send, CallForeign;
+    Amount [Immediate]: StackPushImmediate, StackPopImmediate, Label;
+    Immediate [Out, Immediate]: LoadImmediate, LoadUpperImmediate, FindLabel;
     Constant [Out, Constant]: LoadConstant;
     Unary [Out, A]:
         Move, Extend(Access), Unary(UnaryOperator, Width),
-        StackLoad(Access), PointerToStack, Allocate, AtomicLoad(Width),
+        StackLoad(Access), PointerToStack, PointerToBottom, OffsetOfBottom,
+        Allocate, AtomicLoad(Width), CreateChannel, Receive, LoadLibrary,
         FloatUnary(FloatFunction, Width), FloatTest(Class, Width),
         ToFloat(Sign, Width), FromFloat(Sign, Width), ResizeFloat(Width);
     Binary [Out, A, BPlusImmediate]: Binary(Operator, Width), SetIf(Condition, Width);
     FloatBinary [Out, A, B]: FloatBinary(FloatOperator, Width), FloatSetIf(Order, Width);
     Select [Out, A, B, C]: Select(Width), CompareExchange(Width);
-    Registers [Out, A, B]: AtomicExchange(Width), AtomicAdd(Width);
+    Registers [Out, A, B]:
+        AtomicExchange(Width), AtomicAdd(Width), CallForeignForResult, FindForeign;
+    Custom [Out, A, B, Symbol]: Custom;
+    Reference [Out, A]: PointerToRegister;
     Symbol [Out, Symbol]: ThreadAddress;
     Load [Out, Address]: Load(Access), LoadAddress;
     Store [Stored, Address]: Store(Access);
     Jump [Target]: Jump, TableEntry;
-    JumpRelative [Offset]: JumpRelative;
+    JumpRelative [Out, Offset]: JumpRelative, ForkRelative;
+    JumpComputed [Out, A]: JumpComputed(Origin), ForkComputed(Origin);
     Branch [A, BPlusImmediate, Target]: Branch(Condition, Width);
     FloatBranch [A, B, Target]: FloatBranch(Order, Width);
-    BranchRelative [A, Offset]: BranchRelative;
+    BranchRelative [Out, A, Offset]: BranchRelative;
+    BranchComputed [Out, A, B]: BranchComputed(Origin);
     Table [A, Immediate]: JumpTable;
     Call [Symbol, Arguments, Results]: Call, TailCall;
     CallRegister [A, Arguments, Results]: CallRegister, TailCallRegister;
     Return [Results]: Return;
-    Free [AWritten, B]: Free;
+    Free [AWritten, B]: Free, Join, Close;
     Copy [OutRead, A, B]: CopyMemory;
 }
 
@@ -180,6 +192,6 @@ impl Operation {
     pub const fn ends_flow(self) -> bool {
         use Operation::*;
         let leaves = matches!(self, TailCall | TailCallRegister | Return | Unreachable | Halt);
-        leaves || matches!(self, Jump | JumpRelative)
+        leaves || matches!(self, Jump | JumpRelative | JumpComputed(_))
     }
 }

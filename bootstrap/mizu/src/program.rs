@@ -1,7 +1,8 @@
 //! A program: a table of symbols, and one array of words that holds their names and definitions.
 //!
 //! The serialised form is a header and then both, as they are in memory. Loading checks only the
-//! header, and copies nothing; a definition is checked when it is first used.
+//! header, and copies nothing; a definition is checked when it is first used. It suits
+//! only this version of Mizu, unlike an [`crate::Executable`].
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -13,7 +14,7 @@ use crate::verify::verify;
 use crate::{Error, Instruction, Result};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"Mizu");
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const MAX_ALIGNMENT: u32 = 4096;
 
 /// The index of a symbol in its program. Symbols count from 1; 0 stands for none.
@@ -83,13 +84,13 @@ struct Extent {
     size: u32,
 }
 
-// The kinds of record.
+// The kinds of record, as files number them too.
 const DECLARED: u32 = 0;
-const FUNCTION: u32 = 1;
-const CONSTANT: u32 = 2;
-const VARIABLE: u32 = 3;
-const HOST: u32 = 4;
-const FOREIGN: u32 = 5;
+pub(crate) const FUNCTION: u32 = 1;
+pub(crate) const CONSTANT: u32 = 2;
+pub(crate) const VARIABLE: u32 = 3;
+pub(crate) const HOST: u32 = 4;
+pub(crate) const FOREIGN: u32 = 5;
 
 /// One row of the symbol table.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -160,6 +161,18 @@ impl Program {
         self.define(symbol, FUNCTION, parts).map(|record| record.size = function.frame_size)
     }
 
+    /// Declares and defines a function that needs no frame.
+    pub fn add_function(&mut self, name: &str, code: &[Instruction]) -> Result<Symbol> {
+        let symbol = self.declare(name);
+        self.define_function(symbol, Function { code, ..Function::default() }).map(|()| symbol)
+    }
+
+    /// Declares `name`, and binds it to the host function or instruction of that name.
+    pub fn add_host(&mut self, name: &str) -> Result<Symbol> {
+        let symbol = self.declare(name);
+        self.define_host(symbol, name).map(|()| symbol)
+    }
+
     /// Makes `data` the definition of `symbol`.
     pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<()> {
         if self.promised.get_mut().is_ok_and(|promised| promised.contains(&symbol)) {
@@ -174,13 +187,14 @@ impl Program {
         Ok(())
     }
 
-    /// Binds `symbol` to the host function that the machine knows as `name`.
+    /// Binds `symbol` to the host function or instruction that the machine knows as `name`.
     pub fn define_host(&mut self, symbol: Symbol, name: &str) -> Result<()> {
         self.define(symbol, HOST, [name.as_bytes(), &[]]).map(drop)
     }
 
     /// Binds `symbol` to `name` in a shared library: a short name such as `m`, a file name or a
-    /// path, or the empty string for the C library.
+    /// path, or the empty string for the C library. After a leading `?`, `name` is weak: if it
+    /// is missing, its address is 0.
     pub fn define_foreign(&mut self, symbol: Symbol, name: &str, library: &str) -> Result<()> {
         self.define(symbol, FOREIGN, [name.as_bytes(), library.as_bytes()]).map(drop)
     }

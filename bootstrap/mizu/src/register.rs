@@ -1,7 +1,8 @@
 //! The 256 registers, and the ranges that a register allocator should know.
 //!
 //! Registers are untyped, hold 64 bits and belong to one activation of a function. All but the
-//! arguments start out unspecified. Any instruction works on any register; the ranges say where
+//! arguments start out unspecified, or as zero in a function that has a `halt`.
+//! Any instruction works on any register; the ranges say where
 //! the JIT keeps each, and so which are fast. A call destroys [`TEMPORARIES`], [`ARGUMENTS`],
 //! [`FLOAT_ARGUMENTS`] and [`FLOAT_TEMPORARIES`], and preserves every other register.
 
@@ -13,6 +14,8 @@ pub const ZERO: u8 = 0;
 pub const TEMPORARIES: Range<u8> = 1..2;
 /// Hardware integer registers that survive calls. Each one used costs a save and a restore.
 pub const SAVED: Range<u8> = 2..7;
+/// By convention, where `jump_to` leaves the address to come back to.
+pub const RETURN_ADDRESS: u8 = 11;
 /// The integer arguments, in hardware. Integer results come back in the first two.
 pub const ARGUMENTS: Range<u8> = 12..18;
 /// The float arguments, in hardware. Float results come back in the first two.
@@ -45,6 +48,11 @@ pub const CONSTANTS: &[(&str, u8)] = &[
     ("incoming", INCOMING),
     ("frame", FRAME),
 ];
+
+/// The register of an integer argument or result, counting from 0.
+pub const fn argument(index: u8) -> u8 {
+    ARGUMENTS.start + index
+}
 
 pub(crate) const fn count(range: Range<u8>) -> u8 {
     range.end - range.start

@@ -1,23 +1,25 @@
-//! The instructions that both engines hand to Rust: those that use the C library, and the rare
-//! cases that the JIT has no short code for.
+//! The instructions that both engines hand to Rust: those that use the C library, threads or the
+//! embedder, and the rare cases that the JIT has no short code for.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
+use std::time::Duration;
 
+use crate::fault::{self, FaultKind, trap};
 use crate::link::Linker;
 use crate::machine::Shared;
 use crate::operation::{Operation::*, Width};
-use crate::{Definition, Operation, Result, Symbol};
+use crate::thread::fiber::{self, Outcome, with_locals};
+use crate::{Definition, Operation, Result, Symbol, foreign};
 
-thread_local! {
-    /// By machine and symbol, the address of this thread's copy and the memory that holds it.
-    static COPIES: RefCell<BTreeMap<(usize, Symbol), (u64, Vec<u8>)>> = RefCell::default();
-}
-
-/// Performs `operation`, and gives its result if it has one. `c` is its third input: the register
-/// `c`, its symbol, or else the register `out`.
-pub(crate) fn perform(machine: &Shared, operation: Operation, a: u64, b: u64, c: u64) -> u64 {
+/// Performs `operation`, and gives its result if it has one. Its third input is the register `c`,
+/// its symbol, or else the register `out`. `argument` reads x12 and the registers after it.
+pub(crate) fn perform(
+    machine: &Shared,
+    operation: Operation,
+    inputs @ [a, b, c]: [u64; 3],
+    argument: &dyn Fn(usize) -> u64,
+) -> u64 {
     macro_rules! atomic {
         ($atomic:ty) => {{
             // SAFETY: the caller of the machine vouches for the program's pointers.
@@ -35,6 +37,7 @@ pub(crate) fn perform(machine: &Shared, operation: Operation, a: u64, b: u64, c:
         LoadAddress => return machine.link_or_fault(|it| it.address(Symbol(a as u32))) as u64,
         ThreadAddress => return thread_address(machine, Symbol(c as u32)),
         AtomicLoad(width) | AtomicExchange(width) | AtomicAdd(width) | CompareExchange(width) => {
+            machine.step();
             return if width == Width::W32 {
                 atomic!(AtomicU32).into()
             } else {
@@ -46,11 +49,41 @@ pub(crate) fn perform(machine: &Shared, operation: Operation, a: u64, b: u64, c:
         Allocate => return unsafe { libc::malloc(a as usize) } as u64,
         // SAFETY: the caller of the machine vouches for the program's pointers.
         Free => unsafe { libc::free(a as _) },
-        // SAFETY: likewise.
-        CopyMemory => _ = unsafe { libc::memmove(c as _, a as _, b as usize) },
+        CopyMemory => {
+            machine.step();
+            // SAFETY: likewise.
+            unsafe { libc::memmove(c as _, a as _, b as usize) };
+        }
         DebugPrint => debug_print(a, ""),
         DebugPrintBinary => debug_print(a, &format!(", binary = {a:#b}")),
-        Halt => std::process::exit(0),
+        Halt => {
+            fiber::suspend(Outcome::Ended(Ok(0)));
+            std::process::exit(0)
+        }
+        // The engines come here only with a destination that is outside the function.
+        JumpComputed(_) => fault::raise(FaultKind::BadJump),
+        Custom => {
+            let instruction = machine.link_or_fault(|it| it.instruction(Symbol(c as u32)));
+            // SAFETY: an instruction lives as long as its machine.
+            return unsafe { (*instruction)(a, b) }.unwrap_or_else(|message| trap(message));
+        }
+
+        Join => _ = machine.join(a),
+        Sleep => machine.sleep(Duration::from_micros(a)),
+        CreateChannel => return machine.create_channel(a, false),
+        Close => machine.close(a),
+        Receive => return machine.receive(a),
+        Send => machine.send(a, b),
+
+        LoadLibrary => return load_library(machine, text(a)),
+        FindForeign => return find_in_library(machine, a, &text(b)),
+        PushType(_) | PushStructure | CreateInterface | CallForeign | CallForeignForResult => {
+            #[cfg(feature = "ffi")]
+            // SAFETY: the caller of the machine vouches for the program's calls.
+            return unsafe { crate::interface::perform(machine, operation, inputs, argument) };
+            #[cfg(not(feature = "ffi"))]
+            fault::raise(FaultKind::Link((crate::Error::NoLibffi, inputs, argument).0))
+        }
         _ => return operation.evaluate(a, b).expect("the engines perform the others themselves"),
     }
     0
@@ -74,9 +107,28 @@ fn thread_address(machine: &Shared, symbol: Symbol) -> u64 {
         unsafe { start.copy_from(original as *const u8, data.size as usize) };
         Ok((start as u64, memory))
     };
-    COPIES.with_borrow_mut(|copies| {
-        copies.entry((machine.base, symbol)).or_insert_with(|| machine.link_or_fault(copy)).0
-    })
+    let key = (machine.serial, symbol);
+    with_locals(|it| it.copies.entry(key).or_insert_with(|| machine.link_or_fault(copy)).0)
+}
+
+/// The C string at `address`, or nothing for 0.
+fn text(address: u64) -> String {
+    // SAFETY: the caller of the machine vouches for the program's pointers.
+    let text = if address == 0 { c"" } else { unsafe { CStr::from_ptr(address as _) } };
+    text.to_string_lossy().into()
+}
+
+fn load_library(machine: &Shared, name: String) -> u64 {
+    let loaded = foreign::load_library(&name, "ffi::load_library");
+    machine.link_or_fault(|linker| loaded.map(|_| linker.libraries.insert_full(name).0 as u64 + 1))
+}
+
+fn find_in_library(machine: &Shared, handle: u64, name: &str) -> u64 {
+    let find = |index| machine.lock().libraries.get_index(index as usize).cloned();
+    let library = handle.checked_sub(1).map_or(Some(String::new()), find);
+    let library = library.unwrap_or_else(|| trap("this is not the handle of a library"));
+    // SAFETY: the library is loaded already.
+    machine.link_or_fault(|_| unsafe { crate::find_foreign(name, &library) }) as u64
 }
 
 /// Prints through C's standard output, to stay in order with what the program prints there.

@@ -2,11 +2,11 @@
 //!
 //! A row gives an instruction's set, name, [`Operation`] and description. The verifier, both
 //! engines and the manual all work from it. Opcodes are numbered in order, so a new row
-//! needs a new version of the serialised format.
+//! needs a new version of a program's serialised form. Files go by names, which never change.
 
 use crate::operation::{
-    Access::*, Class, Condition::*, FloatFunction, FloatOperator, Operation, Operation::*,
-    Operator::*, Order, Shape, Sign::*, UnaryOperator::*, Width::*,
+    Access::*, CType, Class, Condition::*, FloatFunction, FloatOperator, Operation, Operation::*,
+    Operator::*, Order, Origin, Shape, Sign::*, UnaryOperator::*, Width::*,
 };
 
 /// Hands the table to the macro `$consumer`, so that the interpreter can expand it too.
@@ -69,7 +69,9 @@ macro_rules! with_instruction_table {
             Compiler compare_exchange: CompareExchange(), "The same, and stores `c` if it is `b`.";
         }
         single {
-            Core halt: Halt, "Ends the process with status 0.";
+            Core halt: Halt, "Ends this thread with the result 0.";
+            Core label: Label, "Does nothing, but `find_label` can find it.";
+            Core find_label: FindLabel, "The address of the next such `label`, or else the last.";
             Core debug_print: DebugPrint, "Prints `a` as integers and floats.";
             Core debug_print_binary: DebugPrintBinary, "The same, and in binary.";
             Core load_immediate: LoadImmediate, "`out = immediate`, zero-extended.";
@@ -90,8 +92,13 @@ macro_rules! with_instruction_table {
             Core stack_push_immediate: StackPushImmediate, "`FRAME -= immediate`.";
             Core stack_pop: StackPop, "`FRAME += a`.";
             Core stack_pop_immediate: StackPopImmediate, "`FRAME += immediate`.";
-            Core jump_relative_immediate: JumpRelative, "Jumps by `offset` instructions.";
-            Core branch_relative_immediate: BranchRelative, "The same, if `a` is not 0.";
+            Core offset_of_stack_bottom: OffsetOfBottom, "`out = bottom - a - FRAME`.";
+            Core jump_relative: JumpComputed(Origin::Here), "`out = pc + 1; pc += a`.";
+            Core jump_relative_immediate: JumpRelative, "`out = pc + 1; pc += offset`.";
+            Core jump_to: JumpComputed(Origin::Zero), "`out = pc + 1; pc = a`.";
+            Core branch_relative: BranchComputed(Origin::Here), "`out = pc + 1; if a: pc += b`.";
+            Core branch_relative_immediate: BranchRelative, "`out = pc + 1; if a: pc += offset`.";
+            Core branch_to: BranchComputed(Origin::Zero), "`out = pc + 1; if a: pc = b`.";
             Float stack_load_f32: StackLoad(F32), "Loads from `FRAME + a`.";
             Float stack_store_f32: StackStore(F32), "Stores `b` at `FRAME + a`.";
             Float convert_f64_to_f32: ResizeFloat(W32), "Rounds to nearest.";
@@ -101,7 +108,37 @@ macro_rules! with_instruction_table {
             Unsafe allocate: Allocate, "`out = malloc(a)`.";
             Unsafe free_allocated: Free, "`free(a)`, then `a = b`.";
             Unsafe pointer_to_stack: PointerToStack, "`out = FRAME + a`.";
+            Unsafe pointer_to_stack_bottom: PointerToBottom, "`out = bottom - a`.";
+            Unsafe pointer_to_register: PointerToRegister, "The address of the register `a`.";
             Unsafe copy_memory: CopyMemory, "`memmove(out, a, b)`.";
+            Parallel fork_relative: ForkComputed(Origin::Here), "Starts a thread at `pc + a`.";
+            Parallel fork_relative_immediate: ForkRelative, "Starts a thread at `pc + offset`.";
+            Parallel fork_to: ForkComputed(Origin::Zero), "Starts a thread at `a`.";
+            Parallel join_thread: Join, "Waits for the thread `a` to end, then `a = b`.";
+            Parallel sleep_microseconds: Sleep, "Waits at least `a` microseconds; 0 gives way.";
+            Parallel channel_create: CreateChannel, "A channel for `a` words; 0 is no limit.";
+            Parallel channel_close: Close, "Closes the channel `a`, then `a = b`.";
+            Parallel channel_receive: Receive, "Waits for a word; 0 if `a` is closed and empty.";
+            Parallel channel_send: Send, "Waits for room in the channel `a`, and sends `b`.";
+            Foreign ffi_push_type_void: PushType(CType::Void), "Pushes `void`.";
+            Foreign ffi_push_type_pointer: PushType(CType::Pointer), "Pushes `void *`.";
+            Foreign ffi_push_type_i8: PushType(CType::I8), "Pushes `int8_t`.";
+            Foreign ffi_push_type_u8: PushType(CType::U8), "Pushes `uint8_t`.";
+            Foreign ffi_push_type_i16: PushType(CType::I16), "Pushes `int16_t`.";
+            Foreign ffi_push_type_u16: PushType(CType::U16), "Pushes `uint16_t`.";
+            Foreign ffi_push_type_i32: PushType(CType::I32), "Pushes `int32_t`.";
+            Foreign ffi_push_type_u32: PushType(CType::U32), "Pushes `uint32_t`.";
+            Foreign ffi_push_type_i64: PushType(CType::I64), "Pushes `int64_t`.";
+            Foreign ffi_push_type_u64: PushType(CType::U64), "Pushes `uint64_t`.";
+            Foreign ffi_push_type_f32: PushType(CType::F32), "Pushes `float`.";
+            Foreign ffi_push_type_f64: PushType(CType::F64), "Pushes `double`.";
+            Foreign ffi_push_type_struct: PushStructure, "Joins the last `a` types in a structure.";
+            Foreign ffi_push_variadic: PushType(CType::Variadic), "Pushes `...`.";
+            Foreign ffi_create_interface: CreateInterface, "Takes the pushed types, result first.";
+            Foreign ffi_call: CallForeign, "Calls `a` by the interface `b`, with x12 and up.";
+            Foreign ffi_call_with_return: CallForeignForResult, "The same, and gives the result.";
+            Foreign ffi_load_library: LoadLibrary, "The library named by the C string `a`.";
+            Foreign ffi_load_library_function: FindForeign, "The C string `b` in the library `a`.";
             Compiler move: Move, "`out = a`, all 64 bits, between registers of any class.";
             Compiler load_constant: LoadConstant, "`out = constant`, all 64 bits.";
             Compiler convert_to_i8: Extend(I8), "Sign-extends the low 8 bits.";
@@ -135,6 +172,7 @@ macro_rules! with_instruction_table {
             Compiler return: Return, "Returns to the caller.";
             Compiler fence: Fence, "Orders all earlier memory accesses before all later ones.";
             Compiler thread_address: ThreadAddress, "The address of this thread's copy of data.";
+            Compiler custom: Custom, "The embedder's instruction that the host symbol names.";
             Compiler unreachable: Unreachable, "Faults.";
         }
         // Each row is `name_f32` and `name_f64`.
@@ -191,12 +229,16 @@ pub(crate) use {spell_out, with_instruction_table};
 /// The group of instructions that an opcode belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstructionSet {
-    /// Integers, the stack and relative jumps.
+    /// Integers, the stack, labels and jumps.
     Core,
     /// IEEE 754 arithmetic.
     Float,
-    /// The C heap.
+    /// The C heap, and pointers.
     Unsafe,
+    /// Threads and channels.
+    Parallel,
+    /// Calls of C functions whose types are described at run time.
+    Foreign,
     /// What an optimising compiler needs beyond the others.
     Compiler,
 }
@@ -232,6 +274,17 @@ impl Opcode {
     /// The instruction's name in snake case.
     pub const fn name(self) -> &'static str {
         NAMES[self as usize]
+    }
+
+    /// The name with the prefix that some sets have in assembly: `unsafe::allocate`, `ffi::call`.
+    pub fn mnemonic(self) -> String {
+        let prefix = if self.set() == InstructionSet::Unsafe { "unsafe::" } else { "" };
+        prefix.to_owned() + &self.name().replace("ffi_", "ffi::")
+    }
+
+    /// The opcode with this [`Opcode::name`].
+    pub fn named(name: &str) -> Option<Opcode> {
+        NAMES.iter().position(|&row| row == name).map(|number| Self::ALL[number])
     }
 
     /// One sentence on what the instruction does.

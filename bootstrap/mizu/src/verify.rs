@@ -3,6 +3,7 @@
 //! Verified code can be translated without further checks. What it does with memory at run time
 //! is its own business.
 
+use std::collections::BTreeSet;
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
@@ -12,6 +13,8 @@ use crate::{Error, Function, Instruction, Opcode, Program, Symbol};
 
 const MAX_FRAME_SIZE: u32 = 1 << 30;
 const MAX_RESULTS: u32 = 2;
+/// Registers are surveyed this many at a time.
+const GROUP: usize = 16;
 const MAX_SHIFT: u8 = 3;
 const BAD_TABLE: &str = "a jump table must be followed by exactly as many entries as it counts";
 const READ_ONLY: &str = "it writes a read-only register";
@@ -85,13 +88,24 @@ fn refuse_if(is_broken: bool, rule: &'static str) -> Verdict {
 }
 
 /// What the verifier learns about a function.
+#[derive(Default)]
 pub(crate) struct Survey {
     /// Whether the code names each register.
-    uses: [bool; 256],
+    uses: [[bool; GROUP]; 256 / GROUP],
     /// [`TARGET`] and [`LOOP_HEAD`], for each instruction.
     pub marks: Vec<u8>,
     /// Whether `stack_push` or `stack_pop` moves the frame register.
     pub moves_frame: bool,
+    /// Whether a computed jump could go to any instruction.
+    pub has_computed_jumps: bool,
+    /// Whether it has a `halt`, and so starts with its registers at zero.
+    halts: bool,
+    /// The operands of `pointer_to_register`.
+    pub addressed: BTreeSet<u8>,
+    /// The number and the index of each label.
+    labels: BTreeSet<(i32, usize)>,
+    /// The index of each `find_label`.
+    searches: Vec<usize>,
     /// The index after the last entry of the latest jump table.
     table_end: usize,
 }
@@ -111,11 +125,14 @@ pub(crate) fn verify(
         let opcode = Opcode::ALL.get(usize::from(code[index].opcode)).map_or("?", |it| it.name());
         Error::InvalidCode { function: program.name(symbol).into(), index, opcode, reason }
     };
-    let marks = vec![0; code.len()];
-    let mut survey = Survey { uses: [false; 256], marks, moves_frame: false, table_end: 0 };
+    let mut survey = Survey { marks: vec![0; code.len()], ..Survey::default() };
     let (masks, symbols) = (MASKS.as_slice(), program.symbol_count());
     for index in 0..code.len() {
         survey.check(function, index, masks, symbols).map_err(|rule| refusal(index, rule))?;
+    }
+    let is_lost = |&&index: &&usize| survey.find_label(code[index].immediate, index).is_none();
+    if let Some(&index) = survey.searches.iter().find(is_lost) {
+        return Err(refusal(index, "the function has no such label"));
     }
     match (0..survey.table_end).find(|&index| is_entry(&code[index]) && survey.marks[index] != 0) {
         Some(index) => Err(refusal(index, "it is a table entry, but a branch goes to it")),
@@ -127,11 +144,22 @@ pub(crate) fn verify(
 impl Survey {
     /// The registers that the code names, in order.
     pub fn used_registers(&self) -> impl Iterator<Item = u8> {
-        const GROUP: usize = 16;
-        let groups = self.uses.as_chunks::<GROUP>().0.iter().enumerate();
+        let groups = self.uses.iter().enumerate();
         groups.filter(|(_, uses)| **uses != [false; GROUP]).flat_map(|(group, uses)| {
             (0..GROUP).filter(|&at| uses[at]).map(move |at| (group * GROUP + at) as u8)
         })
+    }
+
+    /// The registers that must be set to zero on entry.
+    pub fn cleared_registers(&self) -> impl Iterator<Item = u8> {
+        let is_cleared = |it: &u8| (1..INCOMING).contains(it) && !ARGUMENTS.contains(it);
+        self.halts.then(|| self.used_registers().filter(is_cleared)).into_iter().flatten()
+    }
+
+    /// The first label with this number after `index`, or else the last before it.
+    pub fn find_label(&self, number: i32, index: usize) -> Option<usize> {
+        let after = self.labels.range((number, index)..=(number, usize::MAX)).next();
+        after.or(self.labels.range((number, 0)..(number, index)).next_back()).map(|label| label.1)
     }
 
     fn check(&mut self, function: &Function, index: usize, all: &[Masks], symbols: u32) -> Verdict {
@@ -148,7 +176,7 @@ impl Survey {
         refuse_if(stores_both, "it stores both a register and a constant")?;
         refuse_if(select_unpredictable(has(Operand::Address), target, 0) >= symbols, UNDECLARED)?;
         for (register, mask) in [out, a, b, c].into_iter().zip(masks.registers) {
-            self.uses[usize::from(register & mask)] = true;
+            self.uses.as_flattened_mut()[usize::from(register & mask)] = true;
         }
         let marked = select_unpredictable(has(Operand::Target), target as usize, index);
         self.mark(index, marked, has(Operand::Target))?;
@@ -156,9 +184,17 @@ impl Survey {
             return Ok(());
         }
         match instruction.operation() {
+            Halt => self.halts = true,
+            Label => _ = self.labels.insert((immediate, index)),
+            FindLabel => self.searches.push(index),
+            PointerToRegister => _ = self.addressed.insert(a),
+            JumpComputed(_) | BranchComputed(_) | ForkComputed(_) => self.has_computed_jumps = true,
+            _ => {}
+        }
+        match instruction.operation() {
             _ if has(Operand::Symbol) && !(1..symbols).contains(&target) => Err(UNDECLARED),
             _ if has(Operand::Results) => check_signature(instruction, function.frame_size),
-            JumpRelative | BranchRelative => {
+            _ if has(Operand::Offset) => {
                 self.mark(index, index.wrapping_add_signed(immediate as isize), true)
             }
             JumpTable => {
@@ -168,7 +204,8 @@ impl Survey {
                 self.mark(index, self.table_end, true).map_err(|_| FALLS_OFF)
             }
             TableEntry => refuse_if(index >= self.table_end, BAD_TABLE),
-            Free => refuse_if(a >= INCOMING, READ_ONLY),
+            _ if has(Operand::AWritten) => refuse_if(a >= INCOMING, READ_ONLY),
+            PointerToRegister => refuse_if(a == ZERO || a >= INCOMING, "its register is read-only"),
             StackPush | StackPushImmediate | StackPop | StackPopImmediate => {
                 self.moves_frame = true;
                 refuse_if(immediate < 0, "its amount is negative")

@@ -1,27 +1,29 @@
 //! Faults: how a program that has gone wrong is stopped and reported.
 //!
-//! Nothing unwinds. The embedder's handler runs on the faulting thread, on top of the frames
-//! that faulted, and ends the process.
+//! Nothing unwinds. The faulting thread takes a backtrace and leaves its fiber for good.
 
+mod group;
 mod signals;
 
 use std::cell::Cell;
-use std::panic::resume_unwind;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{Ordering, compiler_fence};
-use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
 
-use memmap2::MmapMut;
-
 use crate::machine::Shared;
+use crate::thread::fiber::{self, Outcome, RUNNING};
 use crate::{Backtrace, Error, backtrace, interpreter};
+pub use group::supervise;
+pub(crate) use group::{Group, catch};
+pub(crate) use signals::GUARD_SIZE;
 use signals::Supervisor;
 
 /// The status with which the process ends if a fault cannot be reported.
 const LAST_RESORT_STATUS: i32 = 70;
-const HANDLER_STACK_SIZE: usize = 2 << 20;
 /// How long the handler has, if the code that it interrupted may hold a lock.
 const WATCHDOG: Duration = Duration::from_secs(5);
+/// How many milliseconds a report waits for the linker, which the faulting code itself may hold.
+const LINKER_PATIENCE: usize = 500;
 
 /// What went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,17 +43,35 @@ pub enum FaultKind {
     IllegalInstruction,
     #[error("the time limit was reached")]
     TimeOut,
-    /// Running code needed a symbol that could not be linked.
+    #[error("a jump went to an address that is not an instruction of its function")]
+    BadJump,
+    /// Only the deterministic scheduler can tell.
+    #[error("deadlock: every thread is waiting for another")]
+    Deadlock,
+    /// From [`trap`], or from an instruction that was misused.
+    #[error("{0}")]
+    Trap(String),
+    /// Running code needed a symbol that could not be linked, or something of the system.
     #[error("{0}")]
     Link(Error),
 }
 
+/// `thiserror` would take the name `Backtrace` for the standard library's.
+type Frames = Backtrace;
+
 /// What went wrong, and where.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
 pub struct Fault {
     pub kind: FaultKind,
     /// Of the machine in the innermost [`crate::Machine::call`]; empty outside any.
-    pub backtrace: Backtrace,
+    pub backtrace: Frames,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault { kind: FaultKind::Link(error), backtrace: Backtrace::default() }
+    }
 }
 
 /// How far a thread has come in dealing with a fault.
@@ -65,71 +85,79 @@ enum Stage {
 thread_local! {
     // Signal handlers use these. They have no destructors, so using them never allocates.
     static SUPERVISOR: Cell<Option<Supervisor>> = const { Cell::new(None) };
-    static MACHINE: Cell<Option<&'static Shared>> = const { Cell::new(None) };
-    /// Whether the interpreter's own loop is running, which holds no lock.
+    pub(crate) static MACHINE: Cell<Option<&'static Shared>> = const { Cell::new(None) };
+    /// Whether the code that is running holds no lock: the interpreter's own loop, or a wait.
     static IS_INTERRUPTIBLE: Cell<bool> = const { Cell::new(false) };
-    /// A fault that waits for native code to return, or the one being reported.
+    /// A fault that waits for native code to return.
     static PENDING: Cell<Option<&'static FaultKind>> = const { Cell::new(None) };
+    /// The fault that is being reported.
+    static KIND: Cell<Option<ManuallyDrop<FaultKind>>> = const { Cell::new(None) };
     static STAGE: Cell<Stage> = const { Cell::new(Stage::Running) };
 }
 
-/// Runs `body` on a new thread with `stack_size` bytes of stack, and sends its faults to
-/// `handler`. The handler runs on that thread, and may allocate and print.
-///
-/// A fault on a thread that is not supervised kills the process with a signal.
-pub fn supervise<R: Send>(
-    stack_size: usize,
-    handler: fn(Fault) -> !,
-    body: impl FnOnce() -> R + Send,
-) -> Result<R, Error> {
-    let failure = |reason| Error::system("start a supervised thread", reason);
-    let mut handler_stack = MmapMut::map_anon(HANDLER_STACK_SIZE).map_err(failure)?;
-    let supervised = || Supervisor::install(handler, &mut handler_stack).map(|_installed| body());
-    let builder = thread::Builder::new().stack_size(stack_size + signals::GUARD_SIZE);
-    let finish = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|it| resume_unwind(it));
-    thread::scope(|scope| finish(builder.spawn_scoped(scope, supervised)?)).map_err(failure)
+/// Stops the running program with a [`FaultKind::Trap`]. It is for host functions.
+pub fn trap(message: impl Into<String>) -> ! {
+    raise(FaultKind::Trap(message.into()))
 }
 
 /// Makes this thread fault with [`FaultKind::TimeOut`] once `limit` has passed, or never. It does
-/// nothing outside [`supervise`].
+/// nothing outside [`supervise`] and [`crate::Machine::run`].
 pub fn set_time_limit(limit: Option<Duration>) {
     if let (Some(supervisor), Stage::Running) = (SUPERVISOR.get(), STAGE.get()) {
         supervisor.set_timer(None);
         if PENDING.get() == Some(&FaultKind::TimeOut) {
-            PENDING.set(None);
-            signals::allow_execution();
+            forget_pending();
         }
-        supervisor.set_timer(limit);
+        // That may have been a request to stop, which must not be lost.
+        let has_ended = supervisor.group().ending.get().is_some();
+        supervisor.set_timer(if has_ended { Some(Duration::ZERO) } else { limit });
     }
 }
 
 /// Whether `address` lies in this thread's supervised stack, or in its interpreter's stack.
 pub fn is_stack_address(address: usize) -> bool {
-    let owns = |it: Supervisor| address.wrapping_sub(it.stack_start) < it.stack_size;
-    SUPERVISOR.get().is_some_and(owns) || interpreter::owns(address)
+    let is_native = RUNNING.get().is_some_and(|it| (it.bounds.0..it.bounds.1).contains(&address));
+    is_native || interpreter::owns(address)
+}
+
+fn forget_pending() {
+    PENDING.set(None);
+    #[cfg(jit)]
+    crate::jit::unwind::allow_execution();
+}
+
+/// Raises the fault that was waiting for native code to return, if there is one.
+#[inline]
+pub(crate) fn raise_pending() {
+    if let (Some(kind), Stage::Running) = (PENDING.get(), STAGE.get()) {
+        raise(kind.clone());
+    }
 }
 
 /// Runs `body`, blaming its faults on `machine`.
 pub(crate) fn running<R>(machine: &Shared, body: impl FnOnce() -> R) -> R {
     // SAFETY: the reference is taken out again while the machine is still borrowed.
     let outer = MACHINE.replace(unsafe { std::ptr::from_ref(machine).as_ref() });
+    raise_pending();
     let result = body();
     MACHINE.set(outer);
+    #[cfg(jit)]
+    crate::jit::unwind::allow_execution();
     result
 }
 
-/// Runs `body`, saying whether it is the interpreter's loop. A fault that was waiting for that
-/// loop is raised on the way into it or back to it.
+/// Runs `body`, saying whether it may be stopped at any point. A fault that was waiting for such
+/// code is raised on the way into it or back to it.
 #[inline]
 pub(crate) fn interruptible<R>(is_interruptible: bool, body: impl FnOnce() -> R) -> R {
     let switch = |state: bool| {
         compiler_fence(Ordering::SeqCst);
         let before = IS_INTERRUPTIBLE.replace(state);
         compiler_fence(Ordering::SeqCst);
-        match PENDING.get() {
-            Some(kind) if state && STAGE.get() == Stage::Running => raise(kind.clone()),
-            _ => before,
+        if state {
+            raise_pending();
         }
+        before
     };
     let before = switch(is_interruptible);
     let result = body();
@@ -150,9 +178,13 @@ fn stop(kind: FaultKind, may_hold_lock: bool) {
     if STAGE.replace(Stage::Walking) != Stage::Running {
         give_up();
     }
-    SUPERVISOR.get().inspect(|it| it.set_timer(may_hold_lock.then_some(WATCHDOG)));
-    signals::allow_execution();
-    PENDING.set(Some(Box::leak(Box::new(kind))));
+    if let Some(supervisor) = SUPERVISOR.get() {
+        supervisor.set_timer(may_hold_lock.then_some(WATCHDOG));
+        supervisor.group().is_damaged.fetch_or(may_hold_lock, Ordering::SeqCst);
+    }
+    forget_pending();
+    IS_INTERRUPTIBLE.set(false);
+    KIND.set(Some(ManuallyDrop::new(kind)));
 }
 
 fn walk_and_report() -> ! {
@@ -162,15 +194,28 @@ fn walk_and_report() -> ! {
 
 fn report() -> ! {
     STAGE.set(Stage::Reporting);
-    let Some(kind) = PENDING.get().cloned() else { give_up() };
-    let Some(supervisor) = SUPERVISOR.get() else {
-        eprintln!("mizu: {kind}");
-        std::process::abort()
+    let Some(kind) = KIND.take().map(ManuallyDrop::into_inner) else { give_up() };
+    let pause = |_| std::thread::sleep(Duration::from_millis(1));
+    let try_lock = |machine: &'static Shared| {
+        (0..LINKER_PATIENCE).find_map(|_| machine.linker.try_lock().map_err(pause).ok())
     };
-    // The lock is taken if the fault happened inside the linker; then there are no names.
-    let linker = MACHINE.get().and_then(|machine| machine.linker.try_lock().ok());
-    let backtrace = linker.map(|linker| backtrace::finish(&linker)).unwrap_or_default();
-    (supervisor.handler)(Fault { kind, backtrace })
+    let backtrace = backtrace::finish(MACHINE.get().and_then(try_lock).as_deref());
+    leave(Box::new(Fault { kind, backtrace }))
+}
+
+/// Ends the running fiber with `fault`.
+pub(crate) fn leave(fault: Box<Fault>) -> ! {
+    if RUNNING.get().is_none() {
+        abort(&fault);
+    }
+    fiber::suspend(Outcome::Ended(Err(fault)));
+    unreachable!("a fiber that has faulted is not resumed")
+}
+
+/// Ends the process over a fault that nobody waits for.
+fn abort(fault: &Fault) -> ! {
+    eprintln!("mizu: {fault}");
+    std::process::abort()
 }
 
 /// Ends the process without taking any lock.

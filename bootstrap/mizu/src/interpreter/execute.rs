@@ -3,18 +3,19 @@
 //! [`Interpreter::perform`] says once what each operation does. The loop has an arm for each row
 //! of the instruction table, into which it is inlined with that row's operation as a constant.
 
-use std::sync::atomic::{AtomicU64, Ordering, compiler_fence};
+use std::slice;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use super::activation::*;
 use super::decode::{Routine, Step};
 use super::{Callee, INNERMOST, STACK_SIZE, native, stack_start};
 use crate::arena::Region;
 use crate::fault::{self, FaultKind};
-use crate::gateway::{Saved, stub};
+use crate::instruction::code_address;
 use crate::machine::Shared;
-use crate::operation::{Access, Operation::*};
+use crate::operation::{Access, Operation::*, Origin};
 use crate::table::with_instruction_table;
-use crate::{Instruction, Opcode, Operand, Operation, arithmetic, service};
+use crate::{Instruction, Opcode, Operand, Operation, Tracer, arithmetic, service};
 
 struct Interpreter<'a> {
     machine: &'a Shared,
@@ -26,14 +27,32 @@ struct Interpreter<'a> {
     next: *const Step,
 }
 
-/// Runs `routine` for a native caller, with the arguments in `saved` and at `incoming`, and
-/// leaves the results in `saved`.
+/// What passes between native code and the interpreter: the arguments, and then the results.
+#[derive(Default)]
+pub(crate) struct Words {
+    pub integers: [u64; 6],
+    pub floats: [u64; 8],
+    /// The address of the stack words.
+    pub incoming: u64,
+    /// Whether the result is a `long double`.
+    pub is_extended: bool,
+}
+
+/// Where a forked thread starts: its step, and its activation from `FRAME` up.
+pub(crate) struct Fork(usize, Vec<u8>);
+
+/// Runs `routine` for a native caller, from its start or from a fork.
 ///
 /// # Safety
 ///
 /// `routine` must belong to `machine`, and the program must be sound. The rest of this file
 /// relies on that, and on the verifier, which keeps every step inside its routine.
-pub(crate) unsafe fn run(machine: &Shared, routine: &Routine, saved: &mut Saved, incoming: u64) {
+pub(crate) unsafe fn run(
+    machine: &Shared,
+    routine: &Routine,
+    words: &mut Words,
+    fork: Option<&Fork>,
+) {
     let (limit, outer) = (stack_start(), Activation(INNERMOST.get()));
     let entry = Activation(if outer.0 == 0 { limit + STACK_SIZE } else { outer.outgoing() });
     let bottom = entry.0.wrapping_add_signed(LAST_FIXED.into()) & !15;
@@ -43,44 +62,86 @@ pub(crate) unsafe fn run(machine: &Shared, routine: &Routine, saved: &mut Saved,
     entry.set(CALLER, outer.0 as u64);
     entry.set(ROUTINE, 0);
     entry.set(FRAME, bottom as u64);
-    (0..6).for_each(|index| entry.set(integer(index), saved.arguments[index]));
-    (0..8).for_each(|index| entry.set(float(index), saved.vectors[index]));
+    (0..6).for_each(|index| entry.set(integer(index), words.integers[index]));
+    (0..8).for_each(|index| entry.set(float(index), words.floats[index]));
 
     let next = std::ptr::null();
     let mut interpreter = Interpreter { machine, limit, entry, activation: entry, next };
     interpreter.enter(routine, 6, 8);
-    interpreter.activation.set(INCOMING, incoming);
-    macro_rules! dispatch {
-        ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
-            loop {
-                // SAFETY: see above.
-                let step = unsafe { &*interpreter.next };
-                match step.opcode {
-                    $(Opcode::$opcode => {
-                        if !interpreter.perform(const { Opcode::$opcode.operation() }, step) {
-                            break step;
-                        }
-                    })*
-                }
-            }
-        };
+    let activation = interpreter.activation;
+    if let Some(Fork(step, bytes)) = fork {
+        let frame = activation.0.checked_sub(bytes.len()).filter(|&frame| frame >= limit);
+        let frame = frame.unwrap_or_else(|| overflow());
+        // SAFETY: the range is in the stack, and the copy holds the same routine's activation.
+        unsafe { (frame as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
+        activation.set(CALLER, entry.0 as u64);
+        activation.set(FRAME, frame as u64);
+        interpreter.next = *step as *const Step;
+    } else {
+        activation.set(INCOMING, words.incoming);
     }
-    let last = with_instruction_table!(dispatch);
+    let last = fault::interruptible(true, || match &machine.options.trace {
+        None => interpreter.dispatch(),
+        Some(tracer) => interpreter.trace(tracer),
+    });
 
     INNERMOST.set(outer.0);
-    saved.r11 = (last.extra == Instruction::EXTENDED).into();
-    const RDX: usize = 2;
-    (saved.rax, saved.arguments[RDX]) = (entry.get(integer(0)), entry.get(integer(1)));
-    (0..2).for_each(|index| saved.vectors[index] = entry.get(float(index)));
+    words.is_extended = last.extra == Instruction::EXTENDED;
+    (0..2).for_each(|index| words.integers[index] = entry.get(integer(index)));
+    (0..2).for_each(|index| words.floats[index] = entry.get(float(index)));
 }
 
 impl Interpreter<'_> {
+    /// Runs until the outermost function returns, and gives the step with which it did.
+    #[inline(never)]
+    fn dispatch(self) -> Step {
+        // A copy of its own can stay in registers.
+        let mut this = Interpreter { ..self };
+        macro_rules! dispatch {
+            ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
+                loop {
+                    // SAFETY: see `run`.
+                    let step = unsafe { &*this.next };
+                    match step.opcode {
+                        $(Opcode::$opcode => {
+                            if !this.perform(const { Opcode::$opcode.operation() }, step) {
+                                return *step;
+                            }
+                        })*
+                    }
+                }
+            };
+        }
+        with_instruction_table!(dispatch)
+    }
+
+    /// The same, telling `tracer` of each instruction.
+    #[inline(never)]
+    fn trace(mut self, tracer: &Tracer) -> Step {
+        loop {
+            let activation = self.activation;
+            // SAFETY: see `run`.
+            let (step, routine) =
+                unsafe { (&*self.next, &*(activation.get(ROUTINE) as *const Routine)) };
+            let has = |register| usize::from(slot(register).unsigned_abs()) <= routine.size;
+            let read = |register| if has(register) { activation.get(slot(register)) } else { 0 };
+            if let Some(index) = routine.index_of(step) {
+                fault::interruptible(false, || tracer(routine.symbol, index, &read));
+            }
+            if !self.perform(step.opcode.operation(), step) {
+                return *step;
+            }
+        }
+    }
+
     /// Performs `step` and moves on. False once the outermost function has returned.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn perform(&mut self, operation: Operation, step: &Step) -> bool {
         let activation = self.activation;
         let (a, b) = (|| activation.get(step.a), || activation.get(step.b));
         let second = || b().wrapping_add(step.immediate);
+        let bottom = || (activation.0 as u64 - step.immediate).wrapping_sub(a());
+        let distance = |origin, to| distance(activation, step, origin, to);
         let result = match operation {
             LoadConstant => step.immediate,
             LoadUpperImmediate => step.immediate << 32 | u64::from(activation.get(step.out) as u32),
@@ -115,6 +176,18 @@ impl Interpreter<'_> {
                 return self.advance(1);
             }
 
+            PointerToRegister => activation.0.wrapping_add_signed(step.a.into()) as u64,
+            PointerToBottom => bottom(),
+            OffsetOfBottom => bottom().wrapping_sub(activation.get(FRAME)),
+
+            JumpRelative => return self.link(step, Some(step.target as isize)),
+            BranchRelative => return self.link(step, (a() != 0).then_some(step.target as isize)),
+            JumpComputed(origin) => return self.link(step, Some(distance(origin, a()))),
+            BranchComputed(origin) => {
+                return self.link(step, (a() != 0).then(|| distance(origin, b())));
+            }
+            ForkRelative => fork(self.machine, activation, step, step.target as isize),
+            ForkComputed(origin) => fork(self.machine, activation, step, distance(origin, a())),
             Jump | TableEntry => return self.branch(step, true),
             Branch(..) => return self.branch(step, compute(operation, a(), second()) != 0),
             FloatBranch(..) => return self.branch(step, compute(operation, a(), b()) != 0),
@@ -152,6 +225,14 @@ impl Interpreter<'_> {
         self.advance(1)
     }
 
+    /// Leaves the address of the next instruction in `out`, and goes by `distance` if there is one.
+    #[inline(always)]
+    fn link(&mut self, step: &Step, distance: Option<isize>) -> bool {
+        self.activation.set(step.out, step.immediate + 1);
+        distance.inspect(|_| note(self.activation, step));
+        self.advance(distance.unwrap_or(1))
+    }
+
     #[inline(always)]
     fn address(&self, step: &Step) -> u64 {
         note(self.activation, step);
@@ -171,7 +252,9 @@ impl Interpreter<'_> {
             matches!(operation, Call | TailCall) || offset < Region::Stubs.bounds().end.into();
         let is_tail = matches!(operation, TailCall | TailCallRegister);
         note(activation, step);
-        match if is_stub { follow_stub(address) } else { Callee::Native(address as usize) } {
+        let address = address as usize;
+        // SAFETY: the program calls no address among the stubs but that of one.
+        match if is_stub { unsafe { Callee::of(address) } } else { Callee::Native(address) } {
             // The same step is then performed again.
             Callee::Unlinked => link(self.machine, address),
             Callee::Routine(routine) if is_tail => self.start(activation, routine),
@@ -192,13 +275,13 @@ impl Interpreter<'_> {
     #[inline(always)]
     fn start(&mut self, activation: Activation, routine: *const Routine) {
         // SAFETY: a routine lives as long as its machine.
-        let Routine { size, steps, .. } = unsafe { &*routine };
+        let Routine { size, first, .. } = unsafe { &*routine };
         if activation.0 < self.limit + size {
             overflow();
         }
         activation.set(FRAME, (activation.0 - size) as u64);
         activation.set(ROUTINE, routine as u64);
-        self.next = steps.as_ptr();
+        self.next = *first;
     }
 
     #[inline(always)]
@@ -260,14 +343,42 @@ fn fail(activation: Activation, step: &Step) -> ! {
     fault::raise(match step.opcode.operation() {
         Binary(..) => FaultKind::DivisionByZero,
         Unreachable => FaultKind::Unreachable,
-        _ => FaultKind::StackOverflow,
+        StackPush | StackPushImmediate => FaultKind::StackOverflow,
+        _ => FaultKind::BadJump,
     })
 }
 
-fn follow_stub(address: u64) -> Callee {
-    // SAFETY: a stub is readable and aligned, and its last word changes only atomically.
-    let word = unsafe { &*((address + u64::from(stub::CALLEE)) as *const AtomicU64) };
-    Callee::decode(word.load(Ordering::Acquire))
+/// How many steps away the destination of a computed jump is.
+#[inline(always)]
+fn distance(activation: Activation, step: &Step, origin: Origin, to: u64) -> isize {
+    let address = if origin == Origin::Here { to.wrapping_add(step.immediate) } else { to };
+    if address.wrapping_sub(code_address(0)) >= step.target as u64 {
+        fail(activation, step);
+    }
+    address.wrapping_sub(step.immediate) as isize
+}
+
+/// Starts a thread with a copy of `activation`, `distance` steps on, and gives its handle.
+#[inline(never)]
+fn fork(machine: &Shared, activation: Activation, step: &Step, distance: isize) -> u64 {
+    note(activation, step);
+    activation.set(step.out, 0);
+    let (frame, routine) = (activation.get(FRAME) as usize, activation.get(ROUTINE));
+    let start = (&raw const *step).wrapping_offset(distance) as usize;
+    fault::interruptible(false, || {
+        // SAFETY: this is the activation's part of the stack.
+        let bytes =
+            unsafe { slice::from_raw_parts(frame as _, activation.0.saturating_sub(frame)) };
+        let (fork, address) = (Fork(start, bytes.to_vec()), &raw const *machine as usize);
+        machine.spawn(move || {
+            let mut words = Words::default();
+            // SAFETY: a thread keeps its machine alive, and the machine its routines.
+            unsafe {
+                run(&*(address as *const _), &*(routine as *const _), &mut words, Some(&fork))
+            };
+            words.integers[0]
+        })
+    })
 }
 
 #[cold]
@@ -276,13 +387,13 @@ fn overflow() -> ! {
 }
 
 #[cold]
-fn link(machine: &Shared, stub: u64) {
-    machine.link_or_fault(|linker| linker.link_stub(stub as usize));
+fn link(machine: &Shared, stub: usize) {
+    machine.link_or_fault(|linker| linker.link_stub(stub));
 }
 
 #[cold]
 fn late_address(machine: &Shared, step: &Step) -> u64 {
-    service::perform(machine, LoadAddress, step.target as u64, 0, 0)
+    machine.link_or_fault(|linker| linker.address(crate::Symbol(step.target as u32))) as u64
 }
 
 /// Performs a step that both engines leave to [`service`].
@@ -291,9 +402,11 @@ fn delegate(machine: &Shared, activation: Activation, step: &Step) {
     note(activation, step);
     let operation = step.opcode.operation();
     let third = if operation.has(Operand::C) { step.c } else { step.out };
-    let [a, b, c] = [step.a, step.b, third].map(|slot| activation.get(slot));
+    let read = |slot| if slot == DISCARD { 0 } else { activation.get(slot) };
+    let ([a, b, c], argument) = ([step.a, step.b, third].map(read), |index| read(integer(index)));
     let c = if operation.has(Operand::Symbol) { step.target as u64 } else { c };
-    let result = fault::interruptible(false, || service::perform(machine, operation, a, b, c));
+    let perform = || service::perform(machine, operation, [a, b, c], &argument);
+    let result = fault::interruptible(false, perform);
     if operation.has(Operand::Out) {
         activation.set(step.out, result);
     } else if operation.has(Operand::AWritten) {

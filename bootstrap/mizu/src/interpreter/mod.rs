@@ -8,26 +8,28 @@ mod decode;
 mod execute;
 mod native;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use memmap2::{MmapOptions, MmapRaw};
 
 use crate::backtrace::Site;
 use crate::fault::{self, FaultKind};
+use crate::link::STUB_CALLEE;
 use crate::machine::Shared;
-use crate::{Error, backtrace};
+use crate::thread::fiber::with_locals;
+use crate::{Error, HostFunction, backtrace};
 use activation::{Activation, ROUTINE, STEP};
 pub(crate) use decode::Routine;
 use decode::Step;
-pub(crate) use execute::run;
+pub(crate) use execute::{Words, run};
 
 /// The address space that each thread reserves for activations.
 const STACK_SIZE: usize = 512 << 20;
 
 thread_local! {
-    static STACK: OnceCell<MmapRaw> = const { OnceCell::new() };
     /// The top of the innermost activation, or 0.
-    static INNERMOST: Cell<usize> = const { Cell::new(0) };
+    pub(crate) static INNERMOST: Cell<usize> = const { Cell::new(0) };
 }
 
 /// What a stub leads to, as its last word tells the interpreter.
@@ -48,7 +50,13 @@ impl Callee {
         }
     }
 
-    fn decode(word: u64) -> Callee {
+    /// # Safety
+    ///
+    /// `stub` must be the address of a stub.
+    #[inline(always)]
+    pub unsafe fn of(stub: usize) -> Callee {
+        // SAFETY: a stub is readable and aligned, and its last word changes only atomically.
+        let word = unsafe { &*((stub + STUB_CALLEE) as *const AtomicU64) }.load(Ordering::Acquire);
         match word as i64 {
             1.. => Callee::Routine(word as *const Routine),
             0 => Callee::Unlinked,
@@ -57,9 +65,29 @@ impl Callee {
     }
 }
 
+/// Calls what the linked `stub` leads to, on either engine, and gives its first integer result.
+///
+/// # Safety
+///
+/// The stub must belong to `machine`, and the program must be sound.
+pub(crate) unsafe fn invoke(machine: &Shared, stub: usize, integers: [u64; 6]) -> u64 {
+    let ([a, b, c, d, e, f], mut words) = (integers, Words { integers, ..Words::default() });
+    // SAFETY: the caller's promise. Native code follows the C calling convention.
+    fault::running(machine, || unsafe {
+        match Callee::of(stub) {
+            Callee::Routine(routine) => run(machine, &*routine, &mut words, None),
+            Callee::Native(code @ 1..) => {
+                return std::mem::transmute::<usize, HostFunction>(code)(a, b, c, d, e, f);
+            }
+            _ => fault::raise(FaultKind::BadAddress(0)),
+        }
+        words.integers[0]
+    })
+}
+
 /// Whether `address` lies in this thread's stack of activations.
 pub(crate) fn owns(address: usize) -> bool {
-    let start = STACK.with(|stack| stack.get().map(|stack| stack.as_ptr() as usize));
+    let start = with_locals(|it| it.activations.as_ref().map(|stack| stack.as_ptr() as usize));
     start.is_some_and(|start| address.wrapping_sub(start) < STACK_SIZE)
 }
 
@@ -69,7 +97,7 @@ fn stack_start() -> usize {
         Ok(stack) => MmapRaw::from(stack),
         Err(reason) => fault::raise(FaultKind::Link(Error::system("map a stack", reason))),
     };
-    fault::interruptible(false, || STACK.with(|stack| stack.get_or_init(map).as_ptr() as usize))
+    with_locals(|locals| locals.activations.get_or_insert_with(map).as_ptr() as usize)
 }
 
 /// Records the site of each of `machine`'s activations on this thread, innermost first.
@@ -79,11 +107,9 @@ pub(crate) fn walk(machine: &Shared) {
         // SAFETY: a routine lives as long as its machine, which has a frame here.
         let routine = unsafe { (activation.get(ROUTINE) as *const Routine).as_ref() };
         if let Some(routine) = routine.filter(|routine| routine.arena == machine.base) {
-            let offset =
-                (activation.get(STEP) as usize).wrapping_sub(routine.steps.as_ptr() as usize);
             // Until its first step is noted, the slot holds what was left there.
-            let index = Some(offset / size_of::<Step>()).filter(|&at| at < routine.steps.len());
-            if !backtrace::record(Site::Instruction(routine.symbol, index.unwrap_or(0) as u32)) {
+            let index = routine.index_of(activation.get(STEP) as *const Step).unwrap_or(0);
+            if !backtrace::record(Site::Instruction(routine.symbol, index)) {
                 return;
             }
         }

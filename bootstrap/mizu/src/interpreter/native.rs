@@ -1,10 +1,7 @@
 //! Calls from the interpreter to host and foreign functions.
 
-use libffi::middle::{Cif, CodePtr, Type, arg, ret};
-
-use super::activation::{Activation, float, integer};
+use super::activation::{Activation, integer};
 use super::decode::Step;
-use crate::Instruction;
 use crate::fault::{self, FaultKind};
 use crate::register::{self, ARGUMENTS};
 
@@ -18,9 +15,7 @@ const INTEGER_REGISTERS: usize = register::count(ARGUMENTS) as usize;
 /// The function must be one that can be called so.
 pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, stack: usize) {
     let integers: [u64; INTEGER_REGISTERS] = std::array::from_fn(|at| activation.get(integer(at)));
-    let (floats, stack_words) = (call.c as usize, call.target as usize);
-    let (integer_results, float_results) = (call.out as usize, call.extra as usize);
-    if floats == 0 && stack_words == 0 && integer_results <= 1 && float_results == 0 {
+    if call.c == 0 && call.target == 0 && call.out <= 1 && call.extra == 0 {
         // Most calls need no libffi. The type is variadic in case the function is.
         type Plain = unsafe extern "C" fn(u64, ...) -> u64;
         let [a, b, c, d, e, f] = integers;
@@ -31,31 +26,38 @@ pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, 
         let result = unsafe { std::mem::transmute::<usize, Plain>(function)(a, b, c, d, e, f) };
         return activation.set(integer(0), result);
     }
+    #[cfg(feature = "ffi")]
+    // SAFETY: the caller's promise.
+    unsafe {
+        call_through_libffi(function, call, activation, stack)
+    };
+    #[cfg(not(feature = "ffi"))]
+    fault::raise(FaultKind::Link((crate::Error::NoLibffi, stack).0))
+}
+
+#[cfg(feature = "ffi")]
+unsafe fn call_through_libffi(function: usize, call: &Step, activation: Activation, stack: usize) {
+    use {super::activation::float, crate::interface::Interface, libffi::middle::Type};
 
     // Passing every integer register first makes the words after them go on the stack.
-    let mut words = integers.to_vec();
+    let mut words: Vec<_> = (0..INTEGER_REGISTERS).map(|at| activation.get(integer(at))).collect();
     // SAFETY: the verifier, or for a tail call the program, has made room for these words.
-    words.extend((0..stack_words).map(|at| unsafe { (stack as *const u64).add(at).read() }));
+    words.extend(
+        (0..call.target as usize).map(|at| unsafe { (stack as *const u64).add(at).read() }),
+    );
     let mut types = vec![Type::u64(); words.len()];
-    words.extend((0..floats).map(|at| activation.get(float(at))));
+    words.extend((0..call.c as usize).map(|at| activation.get(float(at))));
     types.resize(words.len(), Type::f64());
 
     // Two results are a structure, which comes back in the registers of its fields' classes.
-    let result_slots = match (integer_results, float_results) {
-        (2, _) | (_, 0) => [integer(0), integer(1)],
-        (0, _) => [float(0), float(1)],
-        _ => [integer(0), float(0)],
+    let (slots, result) = match (call.out, call.extra) {
+        (_, crate::Instruction::EXTENDED) => ([integer(0), integer(1)], Type::longdouble()),
+        (_, 0) => ([integer(0), integer(1)], Type::structure([Type::u64(), Type::u64()])),
+        (0, _) => ([float(0), float(1)], Type::structure([Type::f64(), Type::f64()])),
+        _ => ([integer(0), float(0)], Type::structure([Type::u64(), Type::f64()])),
     };
-    let field = |slot| if slot > float(0) { Type::u64() } else { Type::f64() };
-    let is_extended = call.extra == Instruction::EXTENDED;
-    let pair = || Type::structure(result_slots.map(field));
-    let interface = Cif::new(types, if is_extended { Type::longdouble() } else { pair() });
-    let arguments: Vec<_> = words.iter().map(arg).collect();
-    let mut results = 0u128;
-    // SAFETY: the caller's promise; the interface describes `arguments` and two result words.
-    unsafe { interface.call_return_into(CodePtr(function as _), &arguments, ret(&mut results)) };
-    let results: [u64; 2] = bytemuck::cast(results);
-    for (slot, result) in result_slots.into_iter().zip(results) {
-        activation.set(slot, result);
-    }
+    // SAFETY: the caller's promise; the interface describes `words` and two result words.
+    let (results, _) = unsafe { Interface::new(result, types, None).call(function, &words) };
+    activation.set(slots[0], results[0] as u64);
+    activation.set(slots[1], (results[0] >> 64) as u64);
 }

@@ -1,7 +1,7 @@
 //! Where each Mizu register lives, and the frame around them.
 //!
 //! From rbp downwards a frame holds the callee-saved registers that the function uses, the Mizu
-//! registers that live in memory, and the function's own bytes, which end at rsp.
+//! registers that live in memory, and the function's own bytes, which end at rsp. `FRAME` is rsp.
 
 use super::integer::{ADD, SUBTRACT};
 use super::*;
@@ -20,6 +20,12 @@ pub(super) struct Frame {
     saved: Vec<Place>,
     /// The bytes below the saved registers.
     size: i32,
+    /// The offset from rbp of the end of the function's own bytes.
+    pub bottom: i32,
+    /// If `FRAME` moves, the slot that holds what was taken off rsp to align it for a call.
+    padding: Option<Place>,
+    /// Each register that left the hardware because its address is taken, and where it was.
+    displaced: Vec<(u8, Place)>,
 }
 
 impl Default for Frame {
@@ -32,7 +38,9 @@ impl Default for Frame {
         for (register, hardware) in FLOAT_ARGUMENTS.chain(FLOAT_TEMPORARIES).zip(0..) {
             places[usize::from(register)] = Place::vector(hardware);
         }
-        Frame { places, saved: Vec::new(), size: 0 }
+        places[usize::from(FRAME)] = RSP;
+        let (saved, size, bottom, padding, displaced) = Default::default();
+        Frame { places, saved, size, bottom, padding, displaced }
     }
 }
 
@@ -45,7 +53,7 @@ impl Frame {
     pub fn enter(&mut self, code: &mut Assembler, own_bytes: u32, survey: &Survey) {
         dynasm!(code.buffer; push rbp; mov rbp, rsp);
         self.saved.clear();
-        self.places[usize::from(FRAME)] = RSP;
+        self.displaced.drain(..).for_each(|(it, place)| self.places[usize::from(it)] = place);
         let (mut depth, mut incoming) = (0, None);
         // The saved registers have the lowest numbers, so they come before every slot.
         survey.used_registers().for_each(|register| {
@@ -60,13 +68,20 @@ impl Frame {
                 incoming = (register == INCOMING).then_some(*place);
             }
         });
-        // A `FRAME` that moves lives in a slot, and rsp follows it rounded down to 16.
-        if survey.moves_frame {
+        let mut new_slot = || {
             depth += 8;
-            self.places[usize::from(FRAME)] = RBP.at(-depth);
+            RBP.at(-depth)
+        };
+        self.padding = survey.moves_frame.then(&mut new_slot);
+        for &register in &survey.addressed {
+            let place = &mut self.places[usize::from(register)];
+            if place.kind != Kind::Memory {
+                self.displaced.push((register, std::mem::replace(place, new_slot())));
+            }
         }
         let whole = (depth as u32 + own_bytes).next_multiple_of(16);
         self.size = whole as i32 - 8 * self.saved.len() as i32;
+        self.bottom = own_bytes as i32 - whole as i32;
         if self.size >= PAGE_SIZE {
             dynasm!(code.buffer; lea r11, [rsp - self.size]);
             probe(code);
@@ -77,12 +92,40 @@ impl Frame {
             dynasm!(code.buffer; lea rax, [rbp + 16]);
             code.copy(incoming, RAX);
         }
-        code.copy(self.place(FRAME), RSP);
+        self.displaced_arguments().for_each(|(slot, hardware)| code.copy(slot, hardware));
+        survey.cleared_registers().for_each(|register| code.copy(self.place(register), ZERO));
+    }
+
+    /// The slot and the hardware of each displaced register that can hold an argument.
+    fn displaced_arguments(&self) -> impl Iterator<Item = (Place, Place)> {
+        let arguments = self.displaced.iter().filter(|it| it.0 >= ARGUMENTS.start);
+        arguments.map(|&(register, hardware)| (self.place(register), hardware))
+    }
+
+    /// Puts arguments and results where others expect them.
+    pub fn expose(&self, code: &mut Assembler) {
+        self.displaced_arguments().for_each(|(slot, hardware)| code.copy(hardware, slot));
+    }
+
+    /// Readies the arguments and the stack for a call. It changes rax.
+    pub fn before_call(&self, code: &mut Assembler, is_tail: bool) {
+        self.expose(code);
+        if is_tail {
+            self.leave(code);
+        } else if let Some(padding) = self.padding {
+            dynasm!(code.buffer; mov eax, esp; and eax, 15; sub rsp, rax);
+            code.copy(padding, RAX);
+        }
+    }
+
+    pub fn after_call(&self, code: &mut Assembler) {
+        self.padding.inspect(|&padding| code.arithmetic(ADD, Width::W64, RSP, padding));
+        self.displaced_arguments().for_each(|(slot, hardware)| code.copy(slot, hardware));
     }
 
     /// Undoes the prologue, changing no register that holds an argument or a result.
     pub fn leave(&self, code: &mut Assembler) {
-        if self.place(FRAME) != RSP {
+        if self.padding.is_some() {
             code.encode(WIDE | LEA, RSP.register, RBP.at(-8 * self.saved.len() as i32));
         } else if self.size != 0 {
             code.arithmetic(ADD, Width::W64, RSP, Place::constant(self.size));
@@ -90,24 +133,23 @@ impl Frame {
         self.saved.iter().rev().for_each(|&register| code.encode_short(POP, register));
         code.encode_short(POP, RBP);
     }
+}
 
-    /// Moves `FRAME` by `a + immediate`, down for [`SUBTRACT`] and up for [`ADD`].
-    pub fn shift(&self, code: &mut Assembler, direction: u8, a: Place, immediate: i32) {
-        let amount = code.sum(a, immediate);
-        code.copy(RAX, self.place(FRAME));
-        code.arithmetic(direction, Width::W64, RAX, amount);
-        code.copy(self.place(FRAME), RAX);
-        if direction == ADD {
-            return dynasm!(code.buffer; and rax, -16; mov rsp, rax);
-        }
-        // An amount so large that the address wraps aims at 0, and so runs into the guard.
-        dynasm!(code.buffer; sbb r11, r11; not r11; and r11, rax; and r11, -16);
-        probe(code);
+/// Lowers rsp by `amount`, without stepping over a guard.
+pub(super) fn push(code: &mut Assembler, amount: Place) {
+    if amount.kind == Kind::Constant && amount.offset < PAGE_SIZE {
+        code.arithmetic(SUBTRACT, Width::W64, RSP, amount);
+        return dynasm!(code.buffer; test [rsp], eax);
     }
+    code.copy(RAX, RSP);
+    code.arithmetic(SUBTRACT, Width::W64, RAX, amount);
+    // An amount so large that the address wraps aims at 0, and so runs into the guard.
+    dynasm!(code.buffer; sbb r11, r11; not r11; and r11, rax);
+    probe(code);
 }
 
 /// Lowers rsp to r11, touching each page on the way so as not to step over a guard.
-fn probe(code: &mut Assembler) {
+pub(super) fn probe(code: &mut Assembler) {
     let start = code.address();
     dynasm!(code.buffer; test [rsp], eax; sub rsp, PAGE_SIZE; cmp rsp, r11);
     code.jump_to(Some(NOT | BELOW_EQUAL), start);

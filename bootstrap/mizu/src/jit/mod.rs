@@ -3,30 +3,36 @@
 //! Each Mizu register has a fixed place for the whole function, so each instruction is translated
 //! on its own. rax, r11, xmm14 and xmm15 are scratch registers within an instruction.
 
-pub(crate) mod assembler;
+mod assembler;
+mod control;
 mod float;
 mod frame;
+pub(crate) mod gateway;
+mod install;
 mod integer;
 mod memory;
+pub(crate) mod unwind;
 
 use dynasmrt::{DynasmApi, dynasm};
 
-use crate::instruction::special_cases;
 use crate::link::Task;
 use crate::operation::{Access, Condition, Operation::*, Width};
 use crate::verify::LOOP_HEAD;
 use crate::{Instruction, Opcode, Operand, Operation, Result, Symbol};
 use assembler::*;
 use frame::Frame;
+pub(crate) use install::Installer;
 
 const LOOP_ALIGNMENT: usize = 16;
 
 /// A translation's output and working memory, reused from one function to the next.
 #[derive(Default)]
-pub(crate) struct Scratch {
-    pub code: Assembler,
+struct Translator {
+    /// Not if the scheduler has to count them.
+    inlines_atomics: bool,
+    code: Assembler,
     /// The offset of the displacement in each call that goes to a stub, and its callee.
-    pub unlinked_calls: Vec<(u32, Symbol)>,
+    unlinked_calls: Vec<(u32, Symbol)>,
     /// The offset of each instruction's code, and then of the end.
     offsets: Vec<u32>,
     /// The offset after each jump, and the instruction that it goes to.
@@ -36,42 +42,38 @@ pub(crate) struct Scratch {
     flags: Option<(Place, Flag)>,
 }
 
-/// Translates a function into `scratch`, as the next code of the arena.
-pub(crate) fn translate(mut task: Task, scratch: &mut Scratch) -> Result<()> {
-    task.layout.begin(&mut scratch.code);
-    scratch.offsets.clear();
-    scratch.jumps.clear();
-    scratch.unlinked_calls.clear();
-    scratch.flags = None;
-    scratch.frame.enter(&mut scratch.code, task.function.frame_size, task.survey);
-    for (instruction, &mark) in task.function.code.iter().zip(&task.survey.marks) {
-        scratch.flags = std::hint::select_unpredictable(mark == 0, scratch.flags, None);
-        if mark & LOOP_HEAD != 0 {
-            scratch.code.align(LOOP_ALIGNMENT);
+impl Translator {
+    fn translate(&mut self, task: &mut Task) -> Result<()> {
+        let Task { function, survey, .. } = *task;
+        self.offsets.clear();
+        self.jumps.clear();
+        self.unlinked_calls.clear();
+        self.flags = None;
+        self.frame.enter(&mut self.code, function.frame_size, survey);
+        for (instruction, &mark) in function.code.iter().zip(&survey.marks) {
+            let is_target = (mark != 0) | survey.has_computed_jumps;
+            self.flags = std::hint::select_unpredictable(is_target, None, self.flags);
+            if mark & LOOP_HEAD != 0 {
+                self.code.align(LOOP_ALIGNMENT);
+            }
+            self.offsets.push(self.code.here());
+            self.instruction(task, instruction)?;
         }
-        scratch.offsets.push(scratch.code.here());
-        scratch.instruction(&mut task, instruction)?;
-    }
-    let Scratch { code, offsets, jumps, .. } = scratch;
-    offsets.push(code.here());
-    for &mut (end, target) in jumps {
-        code.aim(end, code.origin + offsets[target as usize] as usize);
-    }
-    Ok(())
-}
-
-impl Scratch {
-    /// Appends the bytes of code in the prologue, and then in each instruction.
-    pub fn append_lengths(&self, lengths: &mut Vec<u8>) {
-        lengths.push(self.offsets[0] as u8);
-        let bounds = self.offsets.iter().zip(&self.offsets[1..]);
-        lengths.extend(bounds.map(|(start, end)| (end - start) as u8));
+        let Translator { code, offsets, jumps, .. } = self;
+        offsets.push(code.here());
+        for &mut (end, target) in jumps {
+            code.aim(end, code.origin + offsets[target as usize] as usize);
+        }
+        if survey.has_computed_jumps {
+            offsets.iter().for_each(|&offset| code.put(code.origin as u64 + u64::from(offset), 8));
+        }
+        Ok(())
     }
 
     #[inline(always)]
     fn instruction(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
         let Instruction { opcode, out, a, b, immediate, .. } = *instruction;
-        let Scratch { code, frame, .. } = self;
+        let Translator { code, frame, .. } = self;
         let (out, a, b) = (frame.place(out), frame.place(a), frame.place(b));
         let (of, flags) = (Operands { out, a, b }, self.flags.take());
         let service = Service::of(task, opcode);
@@ -127,8 +129,25 @@ impl Scratch {
             by @ (AtomicLoad(width)
             | AtomicExchange(width)
             | AtomicAdd(width)
-            | CompareExchange(width)) => code.atomic(by, width, of, frame.place(instruction.c)),
-            special_cases!() => return self.special_case(task, instruction),
+            | CompareExchange(width))
+                if self.inlines_atomics =>
+            {
+                code.atomic(by, width, of, frame.place(instruction.c))
+            }
+            PointerToRegister => {
+                code.encode(WIDE | LEA, RAX.register, a);
+                RAX
+            }
+            by @ (PointerToBottom | OffsetOfBottom) => {
+                code.encode(WIDE | LEA, RAX.register, RBP.at(frame.bottom));
+                code.arithmetic(integer::SUBTRACT, Width::W64, RAX, a);
+                let origin = if by == OffsetOfBottom { RSP } else { ZERO };
+                code.arithmetic(integer::SUBTRACT, Width::W64, RAX, origin);
+                RAX
+            }
+            LoadImmediate | PointerToStack | StackLoad(_) | StackStore(_) | Label | FindLabel => {
+                return self.special_case(task, instruction);
+            }
             operation => return self.effect(task, operation, instruction, of),
         };
         self.code.copy(out, result);
@@ -145,16 +164,21 @@ impl Scratch {
         of: Operands,
     ) -> Result<()> {
         let Instruction { immediate, target, extra, .. } = *at;
-        let Scratch { code, frame, .. } = self;
-        let Operands { out, a, b } = of;
+        let (code, Operands { out, a, b }) = (&mut self.code, of);
         match by {
             Store(access) => {
                 let memory = code.locate(task, at, of);
                 let value = if out == ZERO { Place::constant(extra.into()) } else { out };
                 code.store(access, memory, value);
             }
-            StackPush | StackPushImmediate => frame.shift(code, integer::SUBTRACT, a, immediate),
-            StackPop | StackPopImmediate => frame.shift(code, integer::ADD, a, immediate),
+            StackPush => frame::push(code, a),
+            StackPushImmediate => frame::push(code, Place::constant(immediate)),
+            StackPop | StackPopImmediate => {
+                let amount = code.sum(a, immediate);
+                code.arithmetic(integer::ADD, Width::W64, RSP, amount);
+            }
+            JumpRelative | BranchRelative | ForkRelative | JumpComputed(_) | BranchComputed(_)
+            | ForkComputed(_) => self.transfer(task, at, of),
             Jump if target as usize == self.offsets.len() => {}
             Jump | TableEntry => self.branch(None, target),
             Branch(condition, width) => {
@@ -181,6 +205,7 @@ impl Scratch {
     fn delegate(&mut self, task: &Task, at: &Instruction, Operands { out, a, b }: Operands) {
         let (code, has) = (&mut self.code, |operand| at.operation().has(operand));
         let c = if has(Operand::C) { self.frame.place(at.c) } else { out };
+        self.frame.expose(code);
         code.copy(XMM14, if has(Operand::Symbol) { Place::constant(at.target as i32) } else { c });
         code.copy(XMM15, b);
         Service::of(task, at.opcode).perform(code, a);
@@ -193,7 +218,7 @@ impl Scratch {
 
     #[inline(never)]
     fn special_case(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
-        self.instruction(task, &instruction.generalised(self.offsets.len() - 1))
+        self.instruction(task, &instruction.generalised(self.offsets.len() - 1, task.survey))
     }
 
     /// Notes that `out` is to become `result` without the flags changing, and gives `result`.
@@ -226,20 +251,18 @@ impl Scratch {
 
     fn call(&mut self, task: &mut Task, call: &Instruction, is_tail: bool) -> Result<()> {
         let callee = Symbol(call.target);
+        self.frame.before_call(&mut self.code, is_tail);
         if !task.program.is_function(callee) {
             // A variadic C function expects the count of vector arguments in al.
             self.code.load_constant(RAX, call.c.into());
         }
-        if is_tail {
-            self.frame.leave(&mut self.code);
-        }
-        let entry = match task.layout.linked_entry(callee) {
-            Some(entry) => entry,
-            None if callee == task.symbol => self.code.origin,
-            None => {
+        let entry = match task.layout.link(callee).entry {
+            0 if callee == task.symbol => self.code.origin,
+            0 => {
                 self.unlinked_calls.push((self.code.prepare_patch(), callee));
-                task.stub(callee)?
+                task.layout.stub(callee)?
             }
+            entry => task.layout.arena.address(entry),
         };
         if is_tail {
             self.code.jump_to(None, entry);
@@ -252,9 +275,9 @@ impl Scratch {
 
     fn call_register(&mut self, call: &Instruction, callee: Place, is_tail: bool) {
         self.code.copy(R11, callee);
+        self.frame.before_call(&mut self.code, is_tail);
         self.code.load_constant(RAX, call.c.into());
         if is_tail {
-            self.frame.leave(&mut self.code);
             dynasm!(self.code.buffer; jmp r11);
         } else {
             dynasm!(self.code.buffer; call r11);
@@ -272,9 +295,11 @@ impl Scratch {
             1 => dynasm!(self.code.buffer; mov rdi, rax),
             _ => dynasm!(self.code.buffer; mov rdi, rax; mov rsi, rdx),
         }
+        self.frame.after_call(&mut self.code);
     }
 
     fn leave(&mut self, results: &Instruction) {
+        self.frame.expose(&mut self.code);
         match results.out {
             0 => {}
             1 => dynasm!(self.code.buffer; mov rax, rdi),

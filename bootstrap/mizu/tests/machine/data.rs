@@ -161,8 +161,8 @@ fn damaged_bytes_are_refused_or_harmless_until_run() {
     for length in 0..bytes.len() {
         assert!(matches!(Program::from_bytes(&bytes[..length]), Err(Error::Malformed(_))));
     }
-    let newer = [&bytes[..4], &[3], &bytes[5..]].concat().leak();
-    assert_eq!(Program::from_bytes(newer).err(), Some(Error::Version { found: 3, known: 2 }));
+    let newer = [&bytes[..4], &[99], &bytes[5..]].concat().leak();
+    assert_eq!(Program::from_bytes(newer).err(), Some(Error::Version { found: 99, known: 3 }));
 
     let mut random = Random(1);
     for _ in 0..2000 {

@@ -4,7 +4,19 @@
 
 use mizu::{Address, Instruction, Opcode, Operation, Program, Shape, register::FRAME};
 
+use crate::assembly::{Script, assemble, script};
 use crate::support::*;
+
+pub const EDGES: &[fn()] = &[
+    computing_instructions_match_rust,
+    loads_extend_and_stores_truncate,
+    select_tests_its_own_width,
+    a_jump_table_takes_its_entry_or_falls_past,
+    the_stack_and_the_heap_work_in_the_core_style,
+    atomics_give_the_old_value_and_leave_the_new,
+    constants_fill_all_64_bits,
+    calls_by_symbol_and_by_address,
+];
 
 #[rustfmt::skip]
 const INTEGERS: &[u64] = &[
@@ -208,21 +220,16 @@ fn check(opcode: Opcode) {
     }
 }
 
-#[test]
 fn computing_instructions_match_rust() {
-    use Operation::*;
     for &opcode in Opcode::ALL {
-        let uses_memory =
-            matches!(opcode.operation(), StackLoad(_) | PointerToStack | Allocate | AtomicLoad(_));
         let shapes =
             [Shape::Unary, Shape::Binary, Shape::FloatBinary, Shape::Branch, Shape::FloatBranch];
-        if shapes.contains(&opcode.shape()) && !uses_memory {
+        if shapes.contains(&opcode.shape()) && opcode.operation().evaluate(1, 1).is_some() {
             check(opcode);
         }
     }
 }
 
-#[test]
 fn loads_extend_and_stores_truncate() {
     use Opcode::*;
     const VALUE: u64 = 0x8877_6655_c433_a291;
@@ -272,7 +279,6 @@ fn loads_extend_and_stores_truncate() {
     }
 }
 
-#[test]
 fn select_tests_its_own_width() {
     for (opcode, expected) in [(Opcode::Select, u64::MAX), (Opcode::Select32, 9)] {
         let code = [Instruction { c: A2, ..Instruction::binary(opcode, A0, A0, A1) }, leave()];
@@ -284,7 +290,6 @@ fn select_tests_its_own_width() {
     }
 }
 
-#[test]
 fn a_jump_table_takes_its_entry_or_falls_past() {
     let entry = |target| Instruction { target, ..Instruction::new(Opcode::TableEntry) };
     let mut code =
@@ -297,7 +302,6 @@ fn a_jump_table_takes_its_entry_or_falls_past() {
     }
 }
 
-#[test]
 fn the_stack_and_the_heap_work_in_the_core_style() {
     use Opcode::*;
     let immediate = |opcode, out, value| Instruction::with_immediate(opcode, out, 0, value);
@@ -335,7 +339,6 @@ fn the_stack_and_the_heap_work_in_the_core_style() {
     expect(&program, symbol, &[], 0x5_ffff_fffe + 8 * 0xfffe);
 }
 
-#[test]
 fn atomics_give_the_old_value_and_leave_the_new() {
     use Opcode::*;
     type Update = fn(old: u64, b: u64, c: u64) -> u64;
@@ -366,5 +369,27 @@ fn atomics_give_the_old_value_and_leave_the_new() {
                 }
             }
         }
+    }
+}
+
+fn constants_fill_all_64_bits() {
+    for (text, expected) in [
+        ("load_immediate x12 -1", 0xffff_ffff),
+        ("load_upper_immediate x12 -2147483648", 0x8000_0000_ffff_ffff),
+        ("load_upper_immediate x12 0", 0xffff_ffff),
+        ("load_constant x12 -9223372036854775808", 1 << 63),
+        ("load_constant x0 5; load_address x12 x0 -1", u64::MAX),
+        ("unsafe::allocate x12 x12; unsafe::copy_memory x12 x12 x0; unsafe::free_allocated x12", 0),
+    ] {
+        script(&[], &format!("{text}; return 1")).gives(&[u64::MAX], expected);
+    }
+}
+
+fn calls_by_symbol_and_by_address() {
+    for call in ["call 1", "call_register x1", "tail_call 1", "tail_call_register x1"] {
+        let mut program = Program::new();
+        function(&mut program, "outer_two", 0, &assemble("subtract x12 x12 x17; return 1"));
+        let text = format!("load_address x1 x0 0 1; {call} 6 1; return 1");
+        Script::new(program, &text).gives(&[0, 9, 9, 9, 9, 1], u64::MAX);
     }
 }

@@ -35,12 +35,12 @@ fn the_reference_is_up_to_date() {
     let mut mint = goldenfile::Mint::new(&docs);
     let mut page = mint.new_goldenfile("mizu.md").unwrap();
     write!(page, "{}", manual.split_once(REFERENCE_STARTS).unwrap().0).unwrap();
-    for set in [Core, Float, Unsafe, Compiler] {
+    for set in [Core, Float, Unsafe, Parallel, Foreign, Compiler] {
         writeln!(page, "\n### {set:?}\n\n| name | operands | meaning |\n| --- | --- | --- |")
             .unwrap();
         for opcode in Opcode::ALL.iter().filter(|opcode| opcode.set() == set) {
             let operands: Vec<_> = opcode.shape().operands().iter().map(spelling).collect();
-            let (name, operands) = (opcode.name(), operands.join(", "));
+            let (name, operands) = (opcode.mnemonic(), operands.join(", "));
             writeln!(page, "| `{name}` | {operands} | {} |", opcode.description()).unwrap();
         }
     }

@@ -356,12 +356,19 @@ fn random_programs_agree() {
             machines(&program).map(|machine| [seed, !seed].map(|x| run(&machine, main, &[x])));
         assert_eq!(jit, interpreter, "seed {seed}");
     }
-    let unseen = Opcode::ALL.iter().filter(|&&opcode| !seen.contains(&(opcode as u16)));
-    let unseen: Vec<_> = unseen.map(|opcode| opcode.name()).collect();
-    let tested_elsewhere = "atomic_load atomic_exchange atomic_add compare_exchange atomic_load_32 \
-        atomic_exchange_32 atomic_add_32 compare_exchange_32 halt debug_print debug_print_binary stack_push stack_pop \
-        stack_pop_immediate jump_relative_immediate allocate free_allocated pointer_to_stack \
-        copy_memory \
-        fence thread_address unreachable";
-    assert_eq!(unseen.join(" "), tested_elsewhere);
+    let computes = |opcode: &&Opcode| opcode.operation().evaluate(1, 1).is_some();
+    assert!(Opcode::ALL.iter().filter(computes).all(|&opcode| seen.contains(&(opcode as u16))));
+}
+
+/// A valid function with every instruction, which is not meant to be run.
+pub fn one_of_each() -> Vec<Instruction> {
+    let valid = |&opcode: &Opcode| match opcode.shape() {
+        Shape::Call | Shape::Symbol | Shape::Custom => {
+            Instruction { target: 1, ..Instruction::new(opcode) }
+        }
+        Shape::Table => Instruction::with_immediate(opcode, 0, 0, 1),
+        Shape::Reference => Instruction::unary(opcode, A0, A1),
+        _ => Instruction::new(opcode),
+    };
+    Opcode::ALL.iter().map(valid).chain([leave()]).collect()
 }

@@ -1,5 +1,8 @@
 //! Short ways to build and run a test's program.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use mizu::{Data, Engine, Function, Instruction, Machine, Opcode, Program, Signature, Symbol};
 
 pub const ENGINES: [Engine; 2] = [Engine::Jit, Engine::Interpreter];
@@ -13,7 +16,13 @@ pub const F1: u8 = 19;
 pub const S0: u8 = 2;
 pub const S1: u8 = 3;
 
+thread_local! {
+    /// The opcodes of all the functions that this test has defined.
+    pub static DEFINED: RefCell<HashSet<u16>> = RefCell::default();
+}
+
 pub fn define(program: &mut Program, symbol: Symbol, frame_size: u32, code: &[Instruction]) {
+    DEFINED.with_borrow_mut(|defined| defined.extend(code.iter().map(|it| it.opcode)));
     program.define_function(symbol, Function { code, frame_size, lines: &[] }).unwrap();
 }
 
@@ -37,14 +46,12 @@ pub fn foreign(program: &mut Program, name: &str, library: &str) -> Symbol {
 }
 
 pub fn host(program: &mut Program, name: &str) -> Symbol {
-    let symbol = program.declare(name);
-    program.define_host(symbol, name).unwrap();
-    symbol
+    program.add_host(name).unwrap()
 }
 
 /// The signature of a function from this many integers to one.
 pub fn integers(integers: u8) -> Signature {
-    Signature { integers, integer_results: 1, ..Signature::default() }
+    Signature::integers(integers)
 }
 
 pub fn call(callee: Symbol, arguments: u8) -> Instruction {
