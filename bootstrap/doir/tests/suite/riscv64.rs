@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
             random_programs_agree_with_mizu,
             branches_reach_any_distance,
             a_huge_frame_meets_the_guard_page,
+            our_halves_link_with_those_of_gcc,
         ]
     )
 }
@@ -65,7 +66,7 @@ fn check_each_build(scratch: &Scratch, check: impl Fn(Ended) -> Outcome) -> Outc
 
 /// The assembler is given every line twice: without the C extension, and with it.
 fn the_encoder_agrees_with_the_assembler() -> Outcome {
-    let scratch = Scratch::with(&[("encoder.doir", include_str!("riscv64_encoder.doir"))])?;
+    let scratch = Scratch::with(&[("encoder.doir", include_str!("riscv64/encoder.doir"))])?;
     let listing = scratch.doir("check encoder.doir")?.with_status(0)?.stderr;
     let cases: Vec<(&str, &str)> = listing.lines().filter_map(|it| it.split_once('\t')).collect();
     scratch.write("code.s", cases.iter().flat_map(|it| [it.1, "\n"]).collect::<String>())?;
@@ -190,6 +191,41 @@ fn a_huge_frame_meets_the_guard_page() -> Outcome {
         check_each_build(&scratch, |it| {
             it.with_stdout("ran")?.with_status(-libc::SIGSEGV).map(drop)
         })?;
+    }
+    Ok(())
+}
+
+/// Thread-local data under each model, atomics, tables and unwinding, in each kind of product.
+fn our_halves_link_with_those_of_gcc() -> Outcome {
+    let files = [
+        ("library.c", include_str!("riscv64/library.c")),
+        ("user.c", include_str!("riscv64/user.c")),
+    ];
+    let recipes = [
+        "doir library.c user.c",
+        "doir -c library.c; gcc library.o user.c",
+        "doir -c library.c user.c; gcc -static library.o user.o",
+        "gcc -c library.c; doir user.c library.o -latomic",
+        "doir -S library.c user.c; gcc library.s user.s",
+        "doir -fPIC -shared library.c -o it.so; gcc user.c ./it.so",
+        "doir -fPIC -shared library.c -o it.so; doir user.c ./it.so",
+        "doir -fPIC -c library.c; gcc -shared library.o -o it.so; doir user.c ./it.so",
+        "doir -fPIC -S library.c; gcc -shared library.s -o it.so; gcc user.c ./it.so",
+    ];
+    for (recipe, level) in recipes.into_iter().zip(["-O2", "-O0"].into_iter().cycle()) {
+        let scratch = Scratch::with(&files)?;
+        for step in format!("{recipe} -o program").split("; ") {
+            match step.split_once(' ').ok_or("a step names its compiler")? {
+                ("gcc", flags) => gcc(&scratch, &format!("-funwind-tables {level} {flags}"))?,
+                (_, flags) => {
+                    let command = format!("cc --target riscv64 --verify {level} {flags}");
+                    scratch.doir(&command)?.with_status(0)?
+                }
+            };
+        }
+        let expected = "1153 1153 149 180000 60000\n-1 11 106 1 33 44 55 66 -1 3\n";
+        let checked = run_program(&scratch)?.with_status(0).and_then(|it| it.with_stdout(expected));
+        checked.map_err(|it| format!("{recipe}: {}", it.message().unwrap_or_default()))?;
     }
     Ok(())
 }
