@@ -10,12 +10,14 @@ mod assembly_text;
 mod backend_example;
 mod c;
 mod command_line;
+mod debugging;
 mod examples;
 mod expectations;
 mod files;
 mod flags;
 mod formatting;
 mod host;
+mod linking;
 mod manual;
 mod meta;
 mod native;
@@ -51,6 +53,8 @@ fn main() {
         optimiser::trials(),
         allocator::trials(),
         native::trials(),
+        linking::trials(),
+        debugging::trials(),
         riscv64::trials(),
         abi::trials(),
         backend_example::trials(),

@@ -5,7 +5,7 @@ mod conformance;
 mod csmith;
 mod driver;
 mod files;
-mod machines;
+pub mod machines;
 mod preprocessor;
 mod projects;
 
