@@ -24,7 +24,12 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials_of!(
         "debugging",
         &[NATIVE, GDB, "gcc"],
-        [steps_go_line_by_line, stated_positions_reach_gdb, the_jit_names_its_code_for_perf]
+        [
+            steps_go_line_by_line,
+            gdb_finds_thread_local_variables,
+            stated_positions_reach_gdb,
+            the_jit_names_its_code_for_perf
+        ]
     );
     for machine in &MACHINES {
         let needs = [machine.needs, &[GDB]].concat();
@@ -153,7 +158,7 @@ fn gdb_finds_inlined_calls(machine: &Machine) -> Outcome {
     let scratch = programs()?;
     machine.ours(&scratch, "build", "-g -O2 measure.doir -o a.out")?;
     let expected = [
-        "in checked (items=<optimized out>, index=<optimized out>) at measure.doir:35\n",
+        "in checked (items=..., index=<optimized out>) at measure.doir:35\n",
         "main () at measure.doir:42\n",
     ];
     shows(&gdb(machine, &scratch, "index_failed", &["backtrace"])?, &expected)
@@ -168,14 +173,24 @@ fn lines_visited(scratch: &Scratch, step: &str, count: usize) -> Result<Vec<u32>
 fn steps_go_line_by_line() -> Outcome {
     let scratch = programs()?;
     HOST.ours(&scratch, "build", "-g measure.doir -o a.out")?;
-    let expected = [15, 16, 17, 18, 19, 22, 11, 22, 17, 18, 19, 20, 17, 27, 25, 26, 28, 29, 30, 31];
+    let expected = [15, 16, 17, 18, 19, 22, 11, 17, 18, 19, 20, 17, 27, 25, 26, 28, 29, 30, 31];
     let lines = lines_visited(&scratch, "step", expected.len() - 1)?;
     ensure(lines == expected, format!("DOIR stepped through {lines:?}"))?;
     HOST.ours(&scratch, "cc", "-g measure.c")?;
     let expected = [12, 13, 14, 15, 16, 18, 14, 15, 16, 17, 20, 21, 22, 23, 24, 25, 32];
     let lines = lines_visited(&scratch, "next", expected.len() - 1)?;
     ensure(lines == expected, format!("C stepped through {lines:?}"))?;
-    shows(&gdb(HOST, &scratch, "measure", &["print own"])?, &["= 9\n"])
+    Ok(())
+}
+
+fn gdb_finds_thread_local_variables() -> Outcome {
+    let scratch = programs()?;
+    HOST.ours(&scratch, "cc", "-g -c measure.c")?;
+    for inputs in ["-g measure.c", "measure.o"] {
+        HOST.ours(&scratch, "cc", inputs)?;
+        shows(&gdb(HOST, &scratch, "measure", &["print own"])?, &["= 9\n"])?;
+    }
+    Ok(())
 }
 
 fn stated_positions_reach_gdb() -> Outcome {

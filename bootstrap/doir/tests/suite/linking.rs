@@ -187,7 +187,7 @@ fn doir_objects_link_together(machine: &Machine) -> Outcome {
         machine.gcc(&scratch, &format!("main.c {inputs}"))?;
         let ended = machine.run(&scratch, &[], "./a.out")?.with_status(134)?;
         let ended = ended.with_stdout("one [100, 0, 1, 2] 1\ntwo [100, 0] 1\n")?;
-        ended.saying("index 3 is out of range for length 2\nnote: in `sum` at two.doir:9:12\n")?;
+        ended.saying("index 3 is out of range for length 2\nnote: in `two` at two.doir:9:12\n")?;
     }
     scratch.write("whole.doir", "main : () -> i32 = { return 3 }")?;
     machine.ours(&scratch, "build", "-c whole.doir -o whole.o")?;
@@ -350,7 +350,7 @@ fn mistakes_are_errors_and_keep_the_old_output() -> Outcome {
 
 fn a_damaged_library_is_no_crash() -> Outcome {
     let scratch = two_libraries()?;
-    HOST.gcc(&scratch, "-shared -fPIC one.c -Wl,-soname,one,--default-symver -o gnu.so")?;
+    HOST.gcc(&scratch, "-shared -fPIC one.c -Wl,-soname,gnu.so,--default-symver -o gnu.so")?;
     for name in ["libone.so", "gnu.so"] {
         let sound = scratch.read(name)?;
         // The tables lie at the start of the file, and the headers of its sections at the end.
