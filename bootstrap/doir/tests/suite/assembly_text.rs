@@ -20,7 +20,11 @@ pub fn trials() -> Vec<Trial> {
         .filter(|path| fs::read_to_string(path).is_ok_and(|text| !text.contains("// flags:")))
         .map(|path| trial(format!("assembly/{}", name_of(&path)), TOOLS, || behaves_alike(path)))
         .collect();
-    trials.extend(trials_of!("assembly", TOOLS, [symbols_may_have_any_name]));
+    trials.extend(trials_of!(
+        "assembly",
+        TOOLS,
+        [symbols_may_have_any_name, linkers_can_relax_each_access]
+    ));
     trials
 }
 
@@ -70,5 +74,38 @@ fn symbols_may_have_any_name() -> Outcome {
     scratch.doir("build --emit asm program.doir -o program.s")?.with_status(0)?;
     assemble(&scratch, "library.s program.s -o program")?;
     scratch.run(&scratch.path("program"), "")?.with_status(2 * names.len() as i32)?;
+    Ok(())
+}
+
+/// A linker rewrites an access to a thread's variable, or through the offset table, only if the
+/// instructions and relocations are just those that the ABI gives.
+fn linkers_can_relax_each_access() -> Outcome {
+    let library = "
+        _Thread_local int shared = 1;
+        static _Thread_local int own[2] = {0, 2};
+        int plain = 3;
+        int sum(int *a, int *b, int *c, int *d, int *e, int *f) {
+            shared++;
+            return own[1]++ + *a + *b + *c + *d + *e + *f;
+        }";
+    let program = "
+        extern _Thread_local int shared;
+        _Thread_local int own = 4;
+        extern int plain, sum(), absent __attribute__((weak));
+        int main(void) {
+            int first = sum(&own, &own, &own, &shared, &plain, &plain);
+            return &absent ? 0 : first + shared;
+        }";
+    let scratch = Scratch::with(&[("library.c", library), ("program.c", program)])?;
+    for (flag, extension) in [("-c", "o"), ("-S", "s")] {
+        scratch.doir(&format!("cc -O2 {flag} -fPIC library.c"))?.with_status(0)?;
+        scratch.doir(&format!("cc -O2 {flag} program.c"))?.with_status(0)?;
+        let library = format!("library.{extension}");
+        assemble(&scratch, &format!("-shared {library} -o library.so"))?;
+        for rest in ["./library.so", &library, &format!("-no-pie {library}")] {
+            assemble(&scratch, &format!("program.{extension} {rest} -o program"))?;
+            scratch.run(&scratch.path("program"), "")?.with_status(24)?;
+        }
+    }
     Ok(())
 }
