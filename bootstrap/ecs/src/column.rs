@@ -8,17 +8,17 @@ use std::{io, slice};
 
 use bytemuck::{CheckedBitPattern, Pod};
 use memmap2::{MmapOptions, MmapRaw};
+use serde::{Deserialize, Serialize};
 
-use crate::snapshot::SNAPSHOT_ALIGNMENT;
-use crate::{Entity, index};
+use crate::{Entity, SNAPSHOT_ALIGNMENT, index};
 
 /// A pool or an index may use this many bytes for each entity that the store can hold.
-const BYTES_PER_ENTITY: usize = 32;
+const BYTES_PER_ENTITY: u32 = 32;
 /// A multiple of every page size in use, so that each part of a column can be mapped alone.
 const PART_ALIGNMENT: usize = 1 << 16;
 
 /// How a component is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum Kind {
     /// One bit for each entity.
@@ -70,8 +70,6 @@ pub(crate) struct Column {
     /// The size of one value, in bytes.
     pub size: u32,
     pub raw: Box<RawColumn>,
-    /// The size of an index's hash table.
-    pub slot_count: u32,
     memory: MmapRaw,
     /// Where each part starts in `memory`, and where the last one ends.
     bounds: [usize; 4],
@@ -80,20 +78,15 @@ pub(crate) struct Column {
 impl Column {
     /// Reserves an empty column for a store of at most `entities` entities.
     pub fn new(name: &str, kind: Kind, size: u32, entities: u32) -> io::Result<Column> {
-        let capacity = match kind {
-            Kind::Tag | Kind::Dense | Kind::Sparse => entities,
-            Kind::Pool | Kind::Index => {
-                let per_entity = (BYTES_PER_ENTITY / size.max(1) as usize).max(1);
-                entities.saturating_mul(per_entity as u32)
-            }
+        let values_per_entity = match kind {
+            Kind::Tag | Kind::Dense | Kind::Sparse => 1,
+            Kind::Pool | Kind::Index => (BYTES_PER_ENTITY / size.max(1)).max(1),
         };
-        let lengths = part_lengths(kind, size, entities, capacity, index::most_slots(entities));
-        let mut bounds = [0; 4];
-        for (part, length) in lengths.into_iter().enumerate() {
+        let (capacity, mut bounds) = (entities.saturating_mul(values_per_entity), [0; 4]);
+        for (part, length) in part_lengths(kind, size, entities, capacity).into_iter().enumerate() {
             bounds[part + 1] = bounds[part] + length.next_multiple_of(PART_ALIGNMENT);
         }
-        let mut options = MmapOptions::new();
-        let memory = MmapRaw::from(options.len(bounds[3]).no_reserve_swap().map_anon()?);
+        let memory = MmapRaw::from(MmapOptions::new().len(bounds[3]).no_reserve_swap().map_anon()?);
         let start = |part: Part| memory.as_mut_ptr().wrapping_add(bounds[part as usize]);
         let raw = Box::new(RawColumn {
             values: start(Part::Values),
@@ -102,17 +95,12 @@ impl Column {
             count: Cell::new(0),
             capacity,
         });
-        let name = name.to_owned();
-        Ok(Column { name, kind, size, raw, slot_count: 0, memory, bounds })
+        Ok(Column { name: name.into(), kind, size, raw, memory, bounds })
     }
 
-    pub fn count(&self) -> usize {
-        self.raw.count.get() as usize
-    }
-
-    /// How many bytes of each part may be in use when entities below `entities` exist.
-    pub fn used_lengths(&self, entities: u32) -> [usize; 3] {
-        part_lengths(self.kind, self.size, entities, self.raw.count.get(), self.slot_count)
+    /// How many bytes of a part may be in use when entities below `entities` exist.
+    pub fn used(&self, part: Part, entities: u32) -> usize {
+        part_lengths(self.kind, self.size, entities, self.raw.count.get())[part as usize]
     }
 
     fn extent(&self, part: Part) -> (*mut u8, usize) {
@@ -137,22 +125,18 @@ impl Column {
 
     /// Empties the column, in time proportional to what was used, and keeps its pages.
     pub fn clear(&mut self, entities: u32) {
-        let [values, rows, _] = self.used_lengths(entities);
+        let [values, rows, _] = part_lengths(self.kind, self.size, entities, self.raw.count.get());
         self.part_mut::<u8>(Part::Values)[..values].fill(0);
-        if self.count() != 0 {
+        if self.raw.count.replace(0) != 0 {
             self.part_mut::<u8>(Part::Rows)[..rows].fill(0);
         }
-        self.raw.count.set(0);
-        self.slot_count = 0;
     }
 
     /// Empties the column and gives its pages back to the system.
     pub fn release(&mut self) -> io::Result<()> {
-        // SAFETY: the range is exactly this column's own mapping.
-        unsafe { map_over(self.memory.as_mut_ptr(), self.bounds[3], None)? };
         self.raw.count.set(0);
-        self.slot_count = 0;
-        Ok(())
+        // SAFETY: the range is exactly this column's own mapping.
+        unsafe { map_over(self.memory.as_mut_ptr(), self.bounds[3], None) }
     }
 
     /// Makes a part start with `length` bytes of `file`, copied on write. The caller has checked
@@ -169,15 +153,15 @@ impl Column {
     }
 }
 
-/// The bytes that each part needs for the given numbers of entities, rows and hash slots.
-fn part_lengths(kind: Kind, size: u32, entities: u32, count: u32, slots: u32) -> [usize; 3] {
-    let [size, entities, count, slots] = [size, entities, count, slots].map(|n| n as usize);
+/// The bytes that each part needs for the given numbers of entities and rows.
+fn part_lengths(kind: Kind, size: u32, entities: u32, count: u32) -> [usize; 3] {
+    let [size, entities, count] = [size, entities, count].map(|n| n as usize);
     match kind {
         Kind::Tag => [entities.div_ceil(8), 0, 0],
         Kind::Dense => [entities * size, 0, 0],
         Kind::Sparse => [count * size, entities * size_of::<u32>(), count * size_of::<Entity>()],
         Kind::Pool => [count * size, 0, 0],
-        Kind::Index => [count * size, slots * size_of::<index::Slot>(), 0],
+        Kind::Index => [count * size, index::ROOTS * size_of::<u32>(), 0],
     }
 }
 

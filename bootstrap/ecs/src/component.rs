@@ -1,4 +1,4 @@
-//! Typed handles for tags, dense and sparse columns, and pools.
+//! Typed handles for dense and sparse columns and for pools. Only generated code uses tags.
 //!
 //! A handle is a small `Copy` value that belongs to the store that registered it. Writing to an
 //! entity that does not exist panics, like an index out of range.
@@ -9,10 +9,6 @@ use bytemuck::Pod;
 
 use crate::column::Part;
 use crate::{ColumnId, Entity, Error, Kind, Store};
-
-/// A component with no value: an entity has it or not.
-#[derive(Clone, Copy, Debug)]
-pub struct Tag(pub ColumnId);
 
 /// A component that every entity has, zero until written.
 #[derive(Clone, Copy, Debug)]
@@ -27,30 +23,25 @@ pub struct Sparse<T>(pub ColumnId, PhantomData<T>);
 pub struct Pool<T>(pub ColumnId, PhantomData<T>);
 
 impl Store {
-    /// Finds or registers a tag.
-    pub fn tag(&mut self, name: &str) -> Result<Tag, Error> {
-        Ok(Tag(self.register(name, Kind::Tag, 0)?))
-    }
-
     /// Finds or registers a dense column.
     pub fn dense<T: Pod>(&mut self, name: &str) -> Result<Dense<T>, Error> {
-        Ok(Dense(self.register(name, Kind::Dense, value_size::<T>())?, PhantomData))
+        Ok(Dense(self.register(name, Kind::Dense, size_of::<T>() as u32)?, PhantomData))
     }
 
     /// Finds or registers a sparse column.
     pub fn sparse<T: Pod>(&mut self, name: &str) -> Result<Sparse<T>, Error> {
-        Ok(Sparse(self.register(name, Kind::Sparse, value_size::<T>())?, PhantomData))
+        Ok(Sparse(self.register(name, Kind::Sparse, size_of::<T>() as u32)?, PhantomData))
     }
 
     /// Finds or registers a pool.
     pub fn pool<T: Pod>(&mut self, name: &str) -> Result<Pool<T>, Error> {
-        Ok(Pool(self.register(name, Kind::Pool, value_size::<T>())?, PhantomData))
+        Ok(Pool(self.register(name, Kind::Pool, size_of::<T>() as u32)?, PhantomData))
     }
 
     /// Sorts the rows of a sparse column of any type, stably, given a key for each row.
     pub fn sort_rows(&mut self, id: ColumnId, keys: &[u64]) {
         let column = self.column_mut(id);
-        let mut order: Vec<usize> = (0..column.count()).collect();
+        let mut order: Vec<usize> = (0..column.raw.count.get() as usize).collect();
         order.sort_by_key(|&row| keys[row]);
         let size = column.size as usize;
         let values = column.part::<u8>(Part::Values)[..order.len() * size].to_vec();
@@ -61,25 +52,6 @@ impl Store {
             column.part_mut(Part::Owners)[row] = owner;
             column.part_mut(Part::Rows)[owner as usize] = row as u32 + 1;
         }
-    }
-}
-
-fn value_size<T>() -> u32 {
-    const { assert!(size_of::<T>() > 0, "a component with no value is a tag") };
-    size_of::<T>() as u32
-}
-
-impl Tag {
-    /// Whether `entity` has the tag.
-    pub fn has(self, store: &Store, entity: Entity) -> bool {
-        store.column(self.0).part::<u8>(Part::Values)[entity as usize / 8] >> (entity % 8) & 1 != 0
-    }
-
-    /// Gives `entity` the tag, or takes it away.
-    pub fn set(self, store: &mut Store, entity: Entity, present: bool) {
-        let position = store.position_of(entity);
-        let byte = &mut store.column_mut(self.0).part_mut::<u8>(Part::Values)[position / 8];
-        *byte = *byte & !(1 << (entity % 8)) | u8::from(present) << (entity % 8);
     }
 }
 
@@ -117,12 +89,6 @@ impl<T: Pod> Sparse<T> {
         column.part_mut(Part::Owners)[row] = entity;
         column.part_mut(Part::Rows)[position] = row as u32 + 1;
     }
-
-    /// The entities that have a value, by row.
-    pub fn entities(self, store: &Store) -> &[Entity] {
-        let column = store.column(self.0);
-        &column.part(Part::Owners)[..column.count()]
-    }
 }
 
 impl<T: Pod> Pool<T> {
@@ -139,6 +105,6 @@ impl<T: Pod> Pool<T> {
     #[inline]
     pub fn items(self, store: &Store) -> &[T] {
         let column = store.column(self.0);
-        &column.part(Part::Values)[..column.count()]
+        &column.part(Part::Values)[..column.raw.count.get() as usize]
     }
 }

@@ -1,30 +1,28 @@
 //! Hashed look-up from bytes to a number, in memory that a snapshot can hold.
 //!
-//! The column's values are 32-bit words: first the number of keys, then for each key its value,
-//! its length, and its bytes padded to a word. Its rows are an open-addressed table of [`Slot`]s.
+//! An index is a hash trie, so it only ever appends and nothing is rehashed. The column's values
+//! are entries, and its rows are [`ROOTS`] links. The low bits of a key's hash choose a root, and
+//! each further two bits a child. A link is the word at which an entry starts plus one, or zero.
 //! Nothing depends on an address or a random seed, so equal histories give equal bytes.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::column::{Column, Part};
 use crate::{ColumnId, Error, Kind, Store};
 
-const FIRST_SLOT_COUNT: u32 = 64;
-const WORD: usize = size_of::<u32>();
-/// The words of an entry before its key: the value and the key's length.
-const ENTRY_HEADER: usize = 2;
+/// Fewer would put a program's keys further from a root, and more would miss the cache.
+pub(crate) const ROOTS: usize = 1 << 14;
+
+// The 32-bit words of an entry. The key's bytes are padded to a whole word.
+const VALUE: usize = 0;
+const HASH: usize = 1;
+const LENGTH: usize = 2;
+const CHILDREN: usize = 3;
+const KEY: usize = CHILDREN + 4;
 
 /// A map from byte strings to numbers. Keys are copied in, and are never removed one by one.
 #[derive(Clone, Copy, Debug)]
 pub struct Index(ColumnId);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Slot {
-    hash: u32,
-    /// The word at which the entry starts, or zero if the slot is free.
-    entry: u32,
-}
 
 impl Store {
     /// Finds or registers an index.
@@ -43,104 +41,45 @@ impl Index {
     #[inline]
     pub fn get(self, store: &Store, key: &[u8]) -> Option<u32> {
         let column = store.column(self.0);
-        find(column, key, hash(key)).map(|entry| column.part(Part::Values)[entry])
+        Some(column.part(Part::Values)[find(column, key, hash(key)).ok()? + VALUE])
     }
 
     /// The value stored under `key`, to read or replace. If there is none, `value` is put there.
     pub fn entry<'a>(self, store: &'a mut Store, key: &[u8], value: u32) -> &'a mut u32 {
         let hash = hash(key);
-        let entry = find(store.column(self.0), key, hash);
-        let entry = entry.unwrap_or_else(|| self.add(store, key, hash, value));
-        &mut store.column_mut(self.0).part_mut(Part::Values)[entry]
+        let entry = find(store.column(self.0), key, hash).unwrap_or_else(|(part, link)| {
+            let entry = store.append(self.0, KEY + key.len().div_ceil(size_of::<u32>()));
+            store.column_mut(self.0).part_mut(part)[link] = entry as u32 + 1;
+            let words = &mut store.column_mut(self.0).part_mut::<u32>(Part::Values)[entry..];
+            (words[VALUE], words[HASH], words[LENGTH]) = (value, hash, key.len() as u32);
+            cast_slice_mut(&mut words[KEY..])[..key.len()].copy_from_slice(key);
+            entry
+        });
+        &mut store.column_mut(self.0).part_mut(Part::Values)[entry + VALUE]
     }
 
     /// Stores `value` under `key`, in place of any earlier one.
     pub fn insert(self, store: &mut Store, key: &[u8], value: u32) {
         *self.entry(store, key, value) = value;
     }
-
-    fn add(self, store: &mut Store, key: &[u8], hash: u32, value: u32) -> usize {
-        if store.column(self.0).count() == 0 {
-            store.append(self.0, 1);
-        }
-        let keys = key_count(store.column(self.0)) + 1;
-        if keys * 2 > store.column(self.0).slot_count {
-            self.grow(store);
-        }
-        let length = ENTRY_HEADER + key.len().div_ceil(WORD);
-        let entry = store.append(self.0, length);
-
-        let column = store.column_mut(self.0);
-        let words = column.part_mut::<u32>(Part::Values);
-        words[0] = keys;
-        words[entry..][..ENTRY_HEADER].copy_from_slice(&[value, key.len() as u32]);
-        bytemuck::cast_slice_mut(&mut words[entry + ENTRY_HEADER..])[..key.len()]
-            .copy_from_slice(key);
-        let slot_count = column.slot_count as usize;
-        place(&mut column.part_mut(Part::Rows)[..slot_count], Slot { hash, entry: entry as u32 });
-        entry
-    }
-
-    #[cold]
-    fn grow(self, store: &mut Store) {
-        let slot_count = FIRST_SLOT_COUNT.max(store.column(self.0).slot_count * 2);
-        if slot_count > most_slots(store.entities.capacity) {
-            store.overflow(Some(self.0));
-        }
-        let column = store.column_mut(self.0);
-        let table = rehash(column, slot_count);
-        column.part_mut(Part::Rows)[..table.len()].copy_from_slice(&table);
-        column.slot_count = slot_count;
-    }
 }
 
-/// The largest table of a store with room for `entities`: enough for a key for each.
-pub(crate) fn most_slots(entities: u32) -> u32 {
-    (entities.min(1 << 29).next_power_of_two() * 2).max(FIRST_SLOT_COUNT)
-}
-
-/// The table to put in a snapshot. It is at most a third full, so that whoever maps the snapshot
-/// can add half as many keys again before anything is rehashed.
-pub(crate) fn table_with_room(column: &Column, entities: u32) -> Vec<Slot> {
-    let wanted = (key_count(column) * 3).next_power_of_two();
-    rehash(column, wanted.clamp(FIRST_SLOT_COUNT, most_slots(entities)))
-}
-
-fn key_count(column: &Column) -> u32 {
-    column.part(Part::Values)[0]
-}
-
-fn rehash(column: &Column, slot_count: u32) -> Vec<Slot> {
-    let mut table = vec![Slot::zeroed(); slot_count as usize];
-    let old = &column.part::<Slot>(Part::Rows)[..column.slot_count as usize];
-    for &slot in old.iter().filter(|slot| slot.entry != 0) {
-        place(&mut table, slot);
-    }
-    table
-}
-
-/// The positions at which a hash may lie in a table whose size is a power of two, best first.
-fn probe(hash: u32, slot_count: usize) -> impl Iterator<Item = usize> {
-    (0..slot_count).map(move |step| (hash as usize + step) & (slot_count - 1))
-}
-
-fn place(table: &mut [Slot], slot: Slot) {
-    let free = probe(slot.hash, table.len()).find(|&position| table[position].entry == 0);
-    table[free.expect("a table is at most half full")] = slot;
-}
-
+/// The entry that has `key`, or else the empty link at which it belongs.
 #[inline]
-fn find(column: &Column, key: &[u8], hash: u32) -> Option<usize> {
-    let (table, words) = (column.part::<Slot>(Part::Rows), column.part::<u32>(Part::Values));
-    let holds_key = |entry: usize| {
-        let bytes: &[u8] = bytemuck::cast_slice(&words[entry + ENTRY_HEADER..]);
-        words[entry + 1] as usize == key.len() && bytes.starts_with(key)
-    };
-    probe(hash, column.slot_count as usize)
-        .map(|position| table[position])
-        .take_while(|slot| slot.entry != 0)
-        .find(|slot| slot.hash == hash && holds_key(slot.entry as usize))
-        .map(|slot| slot.entry as usize)
+fn find(column: &Column, key: &[u8], hash: u32) -> Result<usize, (Part, usize)> {
+    let words = column.part::<u32>(Part::Values);
+    let mut link = (Part::Rows, hash as usize % ROOTS);
+    let (mut target, mut path) = (column.part::<u32>(link.0)[link.1], hash);
+    while let Some(entry) = (target as usize).checked_sub(1) {
+        let is_alike = words[entry + HASH] == hash && words[entry + LENGTH] as usize == key.len();
+        if is_alike && cast_slice(&words[entry + KEY..]).starts_with(key) {
+            return Ok(entry);
+        }
+        path = path.rotate_left(2);
+        link = (Part::Values, entry + CHILDREN + path as usize % 4);
+        target = words[link.1];
+    }
+    Err(link)
 }
 
 /// A folded multiply over each eight bytes. Snapshots hold its results, so it is part of their

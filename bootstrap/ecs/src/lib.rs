@@ -21,7 +21,7 @@ mod snapshot;
 mod store;
 
 pub use column::{Kind, RawColumn};
-pub use component::{Dense, Pool, Sparse, Tag};
+pub use component::{Dense, Pool, Sparse};
 pub use index::Index;
 pub use snapshot::SNAPSHOT_ALIGNMENT;
 pub use store::{ColumnId, RawEntities, Store};
@@ -43,7 +43,7 @@ pub enum Error {
     ColumnFull { name: String },
     /// A snapshot was written by another version of this crate.
     #[error("the snapshot has version {found}, but version {expected} is needed")]
-    Version { found: u32, expected: u32 },
+    Version { found: u8, expected: u8 },
     /// A snapshot is cut short or contradicts itself.
     #[error("the snapshot is damaged: {0}")]
     Damaged(&'static str),

@@ -1,191 +1,110 @@
 //! Writing a store to a file, and mapping it back copy-on-write.
 //!
-//! A snapshot is a [`Header`], an [`Entry`] for each component that holds anything, sorted by
-//! name, and their names. Then come the parts of each component in the same order, without their
-//! trailing zeros and each on a page of its own. Numbers are in the machine's byte order.
+//! A snapshot starts with one line: the magic number, a byte for the version, and a [`Table`] as
+//! JSON. Then come the parts of each component in the table's order, without their trailing zeros
+//! and each on a page of its own. Their numbers are in the machine's byte order.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
-use bytemuck::checked::try_cast;
-use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-use crate::column::{Column, PARTS, Part};
-use crate::{Error, Kind, Store, index};
+use crate::column::PARTS;
+use crate::{Error, Kind, Store};
 
 /// A snapshot must start at a multiple of this in its file, and its length is one too.
 pub const SNAPSHOT_ALIGNMENT: usize = 4096;
 
-const MAGIC: [u8; 8] = *b"DOIRSNAP";
-const VERSION: u32 = 1;
+const MAGIC: &[u8] = b"DOIRSNAP";
+const VERSION: u8 = 2;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
-    magic: [u8; 8],
-    version: u32,
+#[derive(Serialize, Deserialize)]
+struct Table {
     capacity: u32,
     next_entity: u32,
-    entry_count: u32,
-    names_length: u64,
+    /// Those that hold anything, by name.
+    components: BTreeMap<String, Entry>,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Serialize, Deserialize)]
 struct Entry {
-    name_length: u64,
-    kind: u32,
+    kind: Kind,
     size: u32,
     count: u32,
-    slot_count: u32,
-    part_lengths: [u64; 3],
-}
-
-/// A component on its way to a file.
-struct Saved<'a> {
-    name: &'a str,
-    entry: Entry,
-    parts: [Cow<'a, [u8]>; 3],
+    lengths: [usize; 3],
 }
 
 impl Store {
     /// Writes the whole store. The bytes depend only on what it holds, not on which empty
     /// components were registered or in what order.
     pub fn write_snapshot(&self, output: &mut impl Write) -> io::Result<()> {
-        let mut saved: Vec<Saved> = self.columns.iter().filter_map(|it| self.save(it)).collect();
-        saved.sort_by_key(|component| component.name);
-
-        let names: String = saved.iter().map(|component| component.name).collect();
-        let entries: Vec<Entry> = saved.iter().map(|component| component.entry).collect();
-        let header = Header {
-            magic: MAGIC,
-            version: VERSION,
-            capacity: self.entities.capacity,
-            next_entity: self.next_entity(),
-            entry_count: entries.len() as u32,
-            names_length: names.len() as u64,
-        };
-        let table = [bytemuck::bytes_of(&header), bytemuck::cast_slice(&entries), names.as_bytes()];
-        write_padded(output, &table.concat())?;
-        let mut parts = saved.iter().flat_map(|component| &component.parts);
-        parts.try_for_each(|part| write_padded(output, part))
-    }
-
-    fn save<'a>(&self, column: &'a Column) -> Option<Saved<'a>> {
-        let used = column.used_lengths(self.next_entity());
-        let mut parts = PARTS.map(|part| {
-            let bytes = &column.part::<u8>(part)[..used[part as usize]];
-            let length = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-            Cow::Borrowed(&bytes[..length])
-        });
-        if column.count() == 0 && parts.iter().all(|part| part.is_empty()) {
-            return None;
+        let (capacity, next_entity) = (self.entities.capacity, self.next_entity());
+        let (mut components, mut contents) = (BTreeMap::new(), BTreeMap::new());
+        for column in &self.columns {
+            let (kind, size, count) = (column.kind, column.size, column.raw.count.get());
+            let parts = PARTS.map(|part| {
+                let bytes = &column.part::<u8>(part)[..column.used(part, next_entity)];
+                &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+            });
+            let lengths = parts.map(<[u8]>::len);
+            if count != 0 || lengths != [0; 3] {
+                components.insert(column.name.clone(), Entry { kind, size, count, lengths });
+                contents.insert(&column.name, parts);
+            }
         }
-        let mut slot_count = 0;
-        if column.kind == Kind::Index {
-            let table = index::table_with_room(column, self.entities.capacity);
-            slot_count = table.len() as u32;
-            parts[Part::Rows as usize] = Cow::Owned(bytemuck::cast_slice(&table).to_vec());
-        }
-        let entry = Entry {
-            name_length: column.name.len() as u64,
-            kind: column.kind as u32,
-            size: column.size,
-            count: column.raw.count.get(),
-            slot_count,
-            part_lengths: PARTS.map(|part| parts[part as usize].len() as u64),
-        };
-        Some(Saved { name: &column.name, entry, parts })
+        let table = serde_json::to_vec(&Table { capacity, next_entity, components })?;
+        write_padded(output, &[MAGIC, &[VERSION], &table, b"\n"].concat())?;
+        contents.values().flatten().try_for_each(|part| write_padded(output, part))
     }
 
     /// Maps the snapshot that starts `offset` bytes into `file`. Changes stay in this process.
     ///
     /// The table of components is checked, but no column is read, so the cost does not depend on
     /// the store's size. The file must not be changed in place while the store lives.
-    pub fn open_snapshot(file: &File, offset: u64) -> Result<Store, Error> {
+    pub fn open_snapshot(mut file: &File, offset: u64) -> Result<Store, Error> {
         check(offset.is_multiple_of(SNAPSHOT_ALIGNMENT as u64), "it does not start on a page")?;
-        let mut reader = Reader { file, offset, end: file.metadata()?.len() };
-        let header: Header =
-            bytemuck::pod_read_unaligned(&reader.read(size_of::<Header>() as u64)?);
-        check(header.magic == MAGIC, "it does not start with the magic number")?;
-        if header.version != VERSION {
-            return Err(Error::Version { found: header.version, expected: VERSION });
-        }
-        check((1..=header.capacity).contains(&header.next_entity), "it has too many entities")?;
-        let entries = reader.read(u64::from(header.entry_count) * size_of::<Entry>() as u64)?;
-        let names = reader.read(header.names_length)?;
+        let (mut line, end) = (Vec::new(), file.metadata()?.len());
+        file.seek(SeekFrom::Start(offset))?;
+        let mut offset = offset + padded(BufReader::new(file).read_until(b'\n', &mut line)?);
+        let Table { capacity, next_entity, components } = match line.strip_prefix(MAGIC) {
+            Some([VERSION, table @ ..]) => serde_json::from_slice(table).or(Err(UNREADABLE))?,
+            Some(&[found, ..]) => return Err(Error::Version { found, expected: VERSION }),
+            _ => return Err(Error::Damaged("it does not start with the magic number")),
+        };
+        check((1..=capacity).contains(&next_entity), "it has too many entities")?;
 
-        let mut store = Store::new(header.capacity);
-        store.entities.next.set(header.next_entity);
-        let mut names = names.as_slice();
-        for entry in entries.chunks(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>) {
-            let name = names.split_off(..entry.name_length as usize).map(str::from_utf8);
-            let Some(Ok(name)) = name else { return Err(Error::Damaged("a name is unreadable")) };
-            store.restore(name, &entry, &mut reader)?;
+        let mut store = Store::new(capacity);
+        store.entities.next.set(next_entity);
+        for (name, Entry { kind, size, count, lengths }) in components {
+            let column = store.register(&name, kind, size).map(|id| store.column_mut(id))?;
+            check(count <= column.raw.capacity, "a component has too many rows")?;
+            column.raw.count.set(count);
+            for (part, length) in PARTS.into_iter().zip(lengths) {
+                check(
+                    length <= column.used(part, next_entity),
+                    "a component is longer than its rows",
+                )?;
+                check(offset + padded(length) <= end, "it is cut short")?;
+                column.load(part, file, offset, length)?;
+                offset += padded(length);
+            }
         }
         Ok(store)
     }
-
-    fn restore(&mut self, name: &str, entry: &Entry, reader: &mut Reader) -> Result<(), Error> {
-        let (entities, capacity) = (self.next_entity(), self.entities.capacity);
-        let is_sorted = self.columns.last().is_none_or(|previous| previous.name.as_str() < name);
-        check(is_sorted, "its components are out of order")?;
-        let kind = try_cast(entry.kind).or(Err(Error::Damaged("a kind is unknown")))?;
-        let slots = entry.slot_count;
-        let has_table = slots.is_power_of_two() && slots <= index::most_slots(capacity);
-        check(if kind == Kind::Index { has_table } else { slots == 0 }, "a table is misshapen")?;
-
-        let id = self.register(name, kind, entry.size)?;
-        let column = self.column_mut(id);
-        check(entry.count <= column.raw.capacity, "a component has too many rows")?;
-        column.raw.count.set(entry.count);
-        column.slot_count = slots;
-        for part in PARTS {
-            let length = entry.part_lengths[part as usize];
-            let fits = length <= column.used_lengths(entities)[part as usize] as u64;
-            check(fits, "a component is longer than its rows")?;
-            column.load(part, reader.file, reader.skip_pages(length)?, length as usize)?;
-        }
-        Ok(())
-    }
 }
 
-/// A position in a file, which never passes its end.
-struct Reader<'a> {
-    file: &'a File,
-    offset: u64,
-    end: u64,
-}
-
-impl Reader<'_> {
-    /// Passes over `length` bytes and gives their offset.
-    fn skip(&mut self, length: u64) -> Result<u64, Error> {
-        check(length <= self.end.saturating_sub(self.offset), "it is cut short")?;
-        self.offset += length;
-        Ok(self.offset - length)
-    }
-
-    fn skip_pages(&mut self, length: u64) -> Result<u64, Error> {
-        self.offset = self.offset.next_multiple_of(SNAPSHOT_ALIGNMENT as u64);
-        self.skip(length.next_multiple_of(SNAPSHOT_ALIGNMENT as u64))
-    }
-
-    fn read(&mut self, length: u64) -> Result<Vec<u8>, Error> {
-        let offset = self.skip(length)?;
-        let mut bytes = vec![0; length as usize];
-        self.file.read_exact_at(&mut bytes, offset)?;
-        Ok(bytes)
-    }
-}
+const UNREADABLE: Error = Error::Damaged("its table is unreadable");
 
 fn check(condition: bool, otherwise: &'static str) -> Result<(), Error> {
     if condition { Ok(()) } else { Err(Error::Damaged(otherwise)) }
 }
 
+fn padded(length: usize) -> u64 {
+    length.next_multiple_of(SNAPSHOT_ALIGNMENT) as u64
+}
+
 fn write_padded(output: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
-    let padding = bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT) - bytes.len();
     output.write_all(bytes)?;
-    output.write_all(&[0; SNAPSHOT_ALIGNMENT][..padding])
+    output.write_all(&[0; SNAPSHOT_ALIGNMENT][..padded(bytes.len()) as usize - bytes.len()])
 }

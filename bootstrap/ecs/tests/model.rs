@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
-use doir_ecs::{Dense, Entity, Index, Pool, Sparse, Store, Tag};
+use doir_ecs::{ColumnId, Dense, Entity, Index, Kind, Pool, Sparse, Store};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -59,17 +59,22 @@ struct Model {
 
 struct Subject {
     store: Store,
-    tag: Tag,
+    tag: ColumnId,
     dense: Dense<u64>,
     sparse: Sparse<[u8; 3]>,
     pool: Pool<u16>,
     index: Index,
 }
 
+/// Where generated code finds an entity's tag.
+fn tag_bit(store: &Store, tag: ColumnId, entity: Entity) -> (*mut u8, u8) {
+    (store.raw_column(tag).values.wrapping_add(entity as usize / 8), 1 << (entity % 8))
+}
+
 impl Subject {
     fn new(mut store: Store) -> Subject {
         Subject {
-            tag: store.tag("tag").unwrap(),
+            tag: store.register("tag", Kind::Tag, 0).unwrap(),
             dense: store.dense("dense").unwrap(),
             sparse: store.sparse("sparse").unwrap(),
             pool: store.pool("pool").unwrap(),
@@ -95,7 +100,9 @@ impl Subject {
             }
             Step::SetTag(..) | Step::SetDense(..) | Step::SetSparse(..) if count == 0 => {}
             Step::SetTag(number, value) => {
-                tag.set(store, pick(number), value);
+                let (byte, bit) = tag_bit(store, tag, pick(number));
+                // SAFETY: the entity exists, so its byte is reserved.
+                unsafe { *byte = if value { *byte | bit } else { *byte & !bit } };
                 model.tag.remove(&pick(number));
                 model.tag.extend(value.then_some(pick(number)));
             }
@@ -157,12 +164,17 @@ impl Subject {
         assert_eq!(store.next_entity(), model.entity_count + 1);
         let rows: BTreeMap<_, _> = model.sparse.iter().copied().collect();
         for entity in 0..store.next_entity() {
-            assert_eq!(self.tag.has(store, entity), model.tag.contains(&entity));
+            let (byte, bit) = tag_bit(store, self.tag, entity);
+            // SAFETY: the entity exists, so its byte is reserved.
+            assert_eq!(unsafe { *byte } & bit != 0, model.tag.contains(&entity));
             assert_eq!(self.dense.get(store, entity), *model.dense.get(&entity).unwrap_or(&0));
             assert_eq!(self.sparse.get(store, entity), rows.get(&entity).copied());
         }
         let entities: Vec<_> = model.sparse.iter().map(|row| row.0).collect();
-        assert_eq!(self.sparse.entities(store), entities);
+        let raw = store.raw_column(self.sparse.0);
+        // SAFETY: a sparse column has an owner for each of its rows.
+        let owners = unsafe { std::slice::from_raw_parts(raw.owners, raw.count.get() as usize) };
+        assert_eq!(owners, entities);
         assert_eq!(self.pool.items(store), model.pool);
         let probes = (0..11).map(|length| vec![0; length]).chain(model.index.keys().cloned());
         for key in probes {
@@ -176,6 +188,18 @@ impl Subject {
                 unsafe { *raw.values.add(raw.count.get() as usize * size).cast::<[u8; 2]>() };
             assert_eq!(next, [0, 0]);
         }
+    }
+}
+
+/// With many keys for each root of the trie, some have equal hashes too.
+#[test]
+fn a_crowded_index_keeps_every_key() {
+    let mut store = Store::new(1 << 20);
+    let index = store.index("index").unwrap();
+    let key = |number: u64| number.wrapping_mul(0x2545_f491_4f6c_dd1d).to_le_bytes();
+    (0..300_000).for_each(|number| index.insert(&mut store, &key(number), number as u32));
+    for number in 0..400_000 {
+        assert_eq!(index.get(&store, &key(number)), (number < 300_000).then_some(number as u32));
     }
 }
 

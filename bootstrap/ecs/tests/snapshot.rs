@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 
-use doir_ecs::{Error, SNAPSHOT_ALIGNMENT, Store};
+use doir_ecs::{Error, Kind, SNAPSHOT_ALIGNMENT, Store};
 
 /// Decodes the listing: bytes in hexadecimal, `'text'`, `@offset` to pad with zeros, `#` comments.
 fn fixture() -> Vec<u8> {
@@ -40,7 +40,9 @@ fn the_fixture_is_what_is_written() {
     let [first, second, third] = [(); 3].map(|()| store.create());
     store.dense::<u16>("weight").unwrap().set(&mut store, second, 0x1234);
     store.sparse::<u8>("rank").unwrap().set(&mut store, third, 9);
-    store.tag("mark").unwrap().set(&mut store, first, true);
+    let mark = store.register("mark", Kind::Tag, 0).unwrap();
+    // SAFETY: the first byte of a column is always reserved.
+    unsafe { *store.raw_column(mark).values = 1 << first };
     store.pool::<u8>("bytes").unwrap().extend(&mut store, b"hi\0");
     store.index("name").unwrap().insert(&mut store, b"three", third);
     store.dense::<u8>("empty").unwrap();
@@ -57,8 +59,9 @@ fn the_fixture_is_read_at_an_offset_and_never_changed() {
         let weights = store.dense::<u16>("weight").unwrap();
         assert_eq!([0, 1, 2, 3].map(|entity| weights.get(&store, entity)), [0, 0, 0x1234, 0]);
         assert_eq!(store.sparse::<u8>("rank").unwrap().get(&store, 3), Some(9));
-        let mark = store.tag("mark").unwrap();
-        assert!((0..4).filter(|&entity| mark.has(&store, entity)).eq([1]));
+        let mark = store.register("mark", Kind::Tag, 0).unwrap();
+        // SAFETY: the first byte of a column is always reserved.
+        assert_eq!(unsafe { *store.raw_column(mark).values }, 1 << 1);
         assert_eq!(store.pool::<u8>("bytes").unwrap().items(&store), b"hi\0");
         assert_eq!(store.index("name").unwrap().get(&store, b"three"), Some(3));
         weights.set(&mut store, 2, 7);
@@ -69,15 +72,15 @@ fn the_fixture_is_read_at_an_offset_and_never_changed() {
 #[test]
 fn another_version_is_refused() {
     let mut bytes = fixture();
-    bytes[8] = 2;
+    bytes[8] = 3;
     let opened = Store::open_snapshot(&file_of(&bytes), 0);
-    assert!(matches!(opened, Err(Error::Version { found: 2, expected: 1 })));
+    assert!(matches!(opened, Err(Error::Version { found: 3, expected: 2 })));
 }
 
 #[test]
 fn a_short_file_is_refused() {
     let bytes = fixture();
-    for length in (0..300).chain((300..bytes.len()).step_by(509)).chain([bytes.len() - 1]) {
+    for length in (0..400).chain((400..bytes.len()).step_by(509)).chain([bytes.len() - 1]) {
         let opened = Store::open_snapshot(&file_of(&bytes[..length]), 0);
         assert!(matches!(opened, Err(Error::Damaged(_))), "{length} bytes were accepted");
     }
@@ -95,7 +98,7 @@ fn open_and_use(bytes: &[u8]) -> Result<(), Error> {
 
 #[test]
 fn a_damaged_table_is_refused_or_harmless() {
-    const TABLE_LENGTH: usize = 280;
+    const TABLE_LENGTH: usize = 380;
     let mut refused = 0;
     for (position, byte) in (0..TABLE_LENGTH).flat_map(|it| [(it, 0), (it, 0x41), (it, 0xff)]) {
         let mut bytes = fixture();
