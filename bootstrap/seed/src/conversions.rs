@@ -1,45 +1,54 @@
-//! Changes of type: the implicit ones, and `T(x)`.
+//! Changes of type: those of literals, the implicit ones, and `T(x)`.
 
-use mizu::Opcode;
+use crate::*;
 
-use crate::compiler::{Outcome, Seed, fail};
-use crate::types::Scalar::{Float, Signed};
-use crate::types::Type;
-use crate::value::{Content, Value};
+/// With no number type wanted, a literal is an `i64`, or a `u64` if it is too large for that.
+pub fn integer_literal(integer: i128, want: Want) -> Value {
+    let default = if integer > i64::MAX.into() { Type::U64 } else { Type::I64 };
+    let r#type = want.filter(|wanted| wanted.number().is_some()).unwrap_or(default);
+    match r#type.number() {
+        Some(Float(4)) => Value::bits(r#type, (integer as f32).to_bits().into()),
+        Some(Float(_)) => Value::bits(r#type, (integer as f64).to_bits()),
+        _ => Value::bits(r#type, integer as u64),
+    }
+}
+
+pub fn float_literal(node: doir_syntax::Node, want: Want) -> Value {
+    let r#type = want.filter(|wanted| wanted.is_float()).unwrap_or(Type::F64);
+    let is_single = r#type.number() == Some(Float(4));
+    Value::bits(r#type, if is_single { node.value.0.into() } else { node.bits() })
+}
 
 /// Whether `value` is a known integer that `type` holds.
-pub fn fits(value: &Value, r#type: Type) -> bool {
-    match (value.r#type, r#type, &value.content) {
-        (Type::Number(Float(_)), ..) | (_, Type::Number(Float(_)), _) => false,
-        (Type::Number(from), Type::Number(to), &Content::Bits(bits)) => {
-            to.integer(to.wrap(bits)) == from.integer(bits)
-        }
-        _ => false,
-    }
+pub fn fits(value: Value, r#type: Type) -> bool {
+    let (Type::Number(from), Type::Number(to)) = (value.r#type, r#type) else { return false };
+    let is_kept = |bits| to.integer(to.wrap(bits)) == from.integer(bits);
+    let has_float = value.r#type.is_float() || r#type.is_float();
+    !has_float && matches!(value.content, Bits(bits) if is_kept(bits))
 }
 
 impl Seed<'_> {
     /// Converts a value that has been read, as an argument or an initialiser is converted.
-    pub fn coerce(&mut self, value: Value, r#type: Type) -> Outcome<Value> {
+    pub fn coerce(&mut self, value: Value, r#type: Type) -> Outcome {
         match (value.r#type, r#type) {
-            (Type::Never, _) | (_, Type::Void) => Ok(Value::new(r#type, Content::Nothing)),
+            (Type::Never, _) | (_, Type::Void) => Ok(r#type.with(Content::Nothing)),
             (Type::FUNCTION, Type::Function(..)) => Ok(value),
-            (from, to) if from.widens_to(to) || fits(&value, to) => self.convert(&value, to),
-            (from, to) => fail!(self, "expected `{}`, found `{}`", self.show(to), self.show(from)),
+            (from, to) if from.widens_to(to) || fits(value, to) => self.convert(value, to),
+            (from, to) => fail!(self, "expected `{to}`, found `{from}`"),
         }
     }
 
     /// Converts between any two scalar types, by value.
-    pub fn convert(&mut self, value: &Value, r#type: Type) -> Outcome<Value> {
+    pub fn convert(&mut self, value: Value, r#type: Type) -> Outcome {
         if value.r#type == r#type {
-            return Ok(value.clone());
+            return Ok(value);
         }
         let value = self.tag_of(value)?;
         let (Some(from), Some(to)) = (value.r#type.scalar(), r#type.scalar()) else {
-            fail!(self, "this does not convert to `{}`", self.show(r#type));
+            fail!(self, "this does not convert to `{type}`");
         };
         let opcode = match (from, to) {
-            _ if from == to => return Ok(Value::new(r#type, value.content)),
+            _ if from == to => return Ok(r#type.with(value.content)),
             (Float(4), Float(_)) => Opcode::ConvertF32ToF64,
             (Float(_), Float(_)) => Opcode::ConvertF64ToF32,
             (Float(4), Signed(_)) => Opcode::ConvertSignedFromF32,
@@ -50,11 +59,9 @@ impl Seed<'_> {
             (Signed(_), Float(_)) => Opcode::ConvertSignedToF64,
             (_, Float(4)) => Opcode::ConvertToF32,
             (_, Float(_)) => Opcode::ConvertToF64,
-            _ => match value.content {
-                Content::Bits(bits) => return Ok(Value::bits(r#type, bits)),
-                _ => Opcode::Move,
-            },
+            _ if let Bits(bits) = value.content => return Ok(Value::bits(r#type, bits)),
+            _ => Opcode::Move,
         };
-        Ok(self.compute(opcode, &value, None, r#type))
+        Ok(self.compute(opcode, &[value], r#type))
     }
 }

@@ -1,194 +1,163 @@
 //! Functions. One that takes a block or `args: ...` is expanded in place, and a generic type is
 //! evaluated. Any other has an instance, lowered later, for each list of compile-time arguments.
 
-use std::collections::HashMap;
-
-use doir_syntax::{Syntax, flag};
-use mizu::{Signature, Symbol};
-
-use crate::Error;
-use crate::calls::Argument;
-use crate::compiler::{Outcome, Seed, fail};
-use crate::names::NamespaceId;
-use crate::types::Type;
-use crate::value::{Address, Content, Value};
+use crate::*;
 
 /// A longer chain of instances, each first needed by the one before, is taken to be endless.
 const CHAIN_LIMIT: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Function {
-    pub statement: Syntax,
-    pub home: NamespaceId,
+    pub statement: Ast,
+    pub home: Namespace,
+}
+
+impl Function {
+    pub fn parameters(self) -> &'static [Ast] {
+        self.statement.r#type.operands
+    }
 }
 
 /// A function with its arguments, of which those that arrive at run time are `Content::Argument`.
-type Key = (Function, Vec<Value>);
-
-struct Pending {
-    key: Key,
-    symbol: Symbol,
-    result: Type,
-    depth: usize,
-}
+type Key = (Function, &'static [Value]);
 
 #[derive(Default)]
 pub struct Instances {
     symbols: HashMap<Key, Symbol>,
-    pending: Vec<Pending>,
+    /// Those still to be lowered, each with its result and the length of the chain that led to it.
+    pending: Vec<(Key, Type, usize)>,
     /// How long a chain led to the instance being lowered.
     depth: usize,
     generic_types: HashMap<Key, Value>,
 }
 
+/// A name for messages and stack traces, such as `List(u8).push`.
+fn name_of((function, arguments): Key) -> String {
+    let owner = function.home.name.get().map_or(String::new(), |owner| format!("{owner}."));
+    let types = arguments.iter().filter_map(|argument| match argument.content {
+        Content::Type(r#type) => Some(r#type.to_string()),
+        _ => None,
+    });
+    let (name, types) = (owner + function.statement.name, Vec::from_iter(types).join(", "));
+    if types.is_empty() { name } else { format!("{name}({types})") }
+}
+
 impl Seed<'_> {
-    /// The parameters and the result of `(a: A, b: B) -> R`.
-    pub fn signature(&mut self, syntax: Syntax) -> Outcome<(&'static [Type], Type)> {
+    /// The type `(a: A, b: B) -> R`.
+    pub fn signature(&mut self, ast: Ast) -> Outcome<Type> {
         let mut parameters = Vec::new();
-        for parameter in self.operands(syntax) {
-            let r#type = self.r#type(self.node(parameter).r#type)?;
-            if !r#type.is_stored() || self.node(parameter).has(flag::KNOWN) {
+        for parameter in ast.operands {
+            let r#type = parameters.push_mut(self.r#type(parameter.r#type)?);
+            if !r#type.is_stored() || parameter.has(flag::KNOWN) {
                 return self.outside_subset("a generic function as a value");
             }
-            parameters.push(r#type);
         }
-        Ok((parameters.leak(), self.type_or(self.node(syntax).r#type, Type::Void)?))
+        Ok(Type::Function(parameters.leak(), leak(self.type_or(ast.r#type, Type::Void)?)))
     }
 
     /// The code and the type of a function that is not generic.
     pub fn plain_instance(&mut self, function: Function) -> Outcome<(Symbol, Type)> {
-        let written = self.node(function.statement).r#type;
-        let (parameters, result) = self.apart(function.home, |seed| seed.signature(written))?;
-        let arguments = parameters.iter().map(|&each| Value::new(each, Content::Argument));
-        let symbol = self.instance((function, arguments.collect()), result)?;
-        Ok((symbol, Type::Function(parameters, result.leak())))
+        let r#type = self.apart(function.home, |seed| seed.signature(function.statement.r#type))?;
+        let Type::Function(parameters, &result) = r#type else { unreachable!("it is a signature") };
+        let arguments = Vec::from_iter(parameters.iter().map(|it| it.with(Content::Argument)));
+        Ok((self.instance((function, arguments.leak()), result)?, r#type))
     }
 
-    pub fn call_function(&mut self, function: Function, given: Vec<Argument>) -> Outcome<Value> {
-        let node = self.node(function.statement);
-        let scope = self.bind_arguments(function, given)?;
-        let written = self.node(node.r#type).r#type;
-        let result = self.within(scope.clone(), |seed| seed.type_or(written, Type::Void))?;
-        if scope.bindings.iter().any(|(_, value)| matches!(value.r#type, Type::BLOCK | Type::PACK))
+    pub fn call_function(&mut self, function: Function, given: Arguments) -> Outcome {
+        let ((mut values, scope), statement) = (self.bind(function, given)?, function.statement);
+        let result = self.within(scope, |it| it.type_or(statement.r#type.r#type, Type::Void))?;
+        if values.iter().any(|value| matches!(value.content, Content::Block(_) | Content::Pack(_)))
         {
             return self.within(scope, |seed| seed.function_body(function, result));
         }
-        let (mut key, mut passed) = ((function, Vec::new()), Vec::new());
-        for (parameter, (_, value)) in self.parameters(function).into_iter().zip(scope.bindings) {
-            if value.r#type.is_stored() && !self.node(parameter).has(flag::KNOWN) {
-                key.1.push(Value::new(value.r#type, Content::Argument));
-                passed.push(value);
+        let mut passed = Vec::new();
+        for (parameter, value) in function.parameters().iter().zip(&mut values) {
+            if value.r#type.is_stored() && !parameter.has(flag::KNOWN) {
+                passed.push(replace(value, value.r#type.with(Content::Argument)));
             } else {
-                key.1.push(self.known(value)?);
+                self.known(*value)?;
             }
         }
-        let attributes = self.operands(function.statement);
-        let has = |name: &str| attributes.iter().copied().find(|&each| self.head(each) == name);
-        if has("system").is_some() {
-            self.call_host(&self.text(node.name), &passed, result)
-        } else if let Some(attribute) = has("primitive") {
-            let [name] = self.first_operands(attribute);
-            self.primitive(&self.head(name), &passed, result)
+        let key = (function, &*values.leak());
+        if statement.operands.iter().any(|attribute| attribute.name == "system") {
+            self.call_host(statement.name, &passed, result)
+        } else if let Some(it) = statement.operands.iter().find(|it| it.value.name == "primitive") {
+            self.primitive(it.operand(0).name, &passed, result)
         } else if result == Type::TYPE {
             self.generic_type(key)
         } else {
             let symbol = self.instance(key, result)?;
-            self.call_code(Address::of(symbol), &passed, result)
+            self.call_code(Address::of(symbol), passed, result)
         }
     }
 
-    /// Binds the parameters in the current scope, and gives the words that they took.
-    fn receive_parameters(&mut self, (function, arguments): &Key) -> Signature {
-        let mut words = Signature::default();
-        for (parameter, argument) in self.parameters(*function).into_iter().zip(arguments) {
-            let value = match argument.content {
-                Content::Argument => self.receive_word(&mut words, argument.r#type),
-                _ => argument.clone(),
-            };
-            self.scope.bindings.push((self.node(parameter).name, value));
+    /// Binds the parameters in the current scope, and gives the number of words that they took.
+    fn receive_parameters(&mut self, (function, arguments): Key) -> usize {
+        let mut words = 0;
+        for (parameter, mut value) in function.parameters().iter().zip(arguments.iter().copied()) {
+            if value.content == Content::Argument {
+                value = self.receive_word(words, value.r#type);
+                words += 1;
+            }
+            self.scope = self.scope.with(parameter.name, value);
         }
         words
     }
 
     /// Lowers a function's body here, with its parameters already in scope.
-    fn function_body(&mut self, function: Function, result: Type) -> Outcome<Value> {
-        self.at(function.statement, |seed| {
-            let Some(body) = seed.node(function.statement).value.get() else {
-                return seed.outside_subset("an external function");
-            };
-            let exit = seed.open_exit(Some(result));
-            seed.scope.function = Some(exit);
-            let value = seed.block(body, &[], Some(result))?;
-            seed.leave(exit, value)?;
-            Ok(seed.arrive(exit))
+    fn function_body(&mut self, Function { statement, .. }: Function, result: Type) -> Outcome {
+        let want = Some(result);
+        self.at(statement, |seed| match statement.value.get() {
+            Some(body) => seed.with_exit((Return, ""), want, |seed, _| seed.block(body, &[], want)),
+            None => seed.outside_subset("an external function"),
         })
     }
 
-    fn generic_type(&mut self, key: Key) -> Outcome<Value> {
-        if let Some(made) = self.instances.generic_types.get(&key) {
-            return Ok(made.clone());
+    fn generic_type(&mut self, key: Key) -> Outcome {
+        if let Some(&made) = self.instances.generic_types.get(&key) {
+            return Ok(made);
         }
         let made = self.apart(key.0.home, |seed| {
-            seed.receive_parameters(&key);
+            seed.receive_parameters(key);
             seed.function_body(key.0, Type::TYPE)
         })?;
-        self.christen(&made, self.instance_name(&key));
-        self.instances.generic_types.insert(key, made.clone());
-        Ok(made)
-    }
-
-    /// A name for messages and stack traces, such as `List(u8).push`.
-    fn instance_name(&self, (function, arguments): &Key) -> String {
-        let owner = self.namespaces[function.home.0].name.as_ref();
-        let owner = owner.map_or(String::new(), |owner| format!("{owner}."));
-        let name = owner + &self.text(self.node(function.statement).name);
-        let types = arguments.iter().filter_map(|argument| match argument.content {
-            Content::Type(r#type) => Some(self.show(r#type)),
-            _ => None,
-        });
-        let types = types.collect::<Vec<_>>().join(", ");
-        if types.is_empty() { name } else { format!("{name}({types})") }
+        made.christen(|| name_of(key));
+        Ok(*self.instances.generic_types.entry(key).or_insert(made))
     }
 
     fn instance(&mut self, key: Key, result: Type) -> Outcome<Symbol> {
-        if let Some(&symbol) = self.instances.symbols.get(&key) {
-            return Ok(symbol);
-        }
-        let depth = self.instances.depth + 1;
-        if depth > CHAIN_LIMIT {
-            self.instances.pending.clear();
+        let Instances { symbols, pending, depth, .. } = &mut self.instances;
+        if *depth == CHAIN_LIMIT && !symbols.contains_key(&key) {
+            pending.clear();
             fail!(self, "this call specialises functions without end");
         }
-        let symbol = self.program.declare(&self.instance_name(&key));
-        self.instances.symbols.insert(key.clone(), symbol);
-        self.instances.pending.push(Pending { key, symbol, result, depth });
-        Ok(symbol)
+        Ok(*symbols.entry(key).or_insert_with(|| {
+            pending.push((key, result, *depth + 1));
+            self.program.declare(&name_of(key))
+        }))
     }
 
     /// Lowers every instance that has been asked for, and those that they ask for.
     pub fn lower_instances(&mut self) -> Vec<Error> {
         let mut errors: Vec<Error> = Vec::new();
-        while let Some(pending) = self.instances.pending.pop() {
-            self.instances.depth = pending.depth;
-            self.at = pending.key.0.statement;
-            if let Err(error) = self.apart(pending.key.0.home, |seed| seed.lower_instance(&pending))
-                && errors.iter().all(|earlier| earlier.at != error.at)
+        while let Some((key, result, depth)) = self.instances.pending.pop() {
+            (self.instances.depth, self.at) = (depth, key.0.statement.syntax);
+            if let Err(Error { at, message }) = self.apart(key.0.home, |it| it.lower(key, result))
+                && errors.iter().all(|earlier| earlier.at != at)
             {
-                let name = self.program.name(pending.symbol);
-                errors.push(Error { message: format!("{} (in `{name}`)", error.message), ..error });
+                errors.push(Error { at, message: format!("{message} (in `{}`)", name_of(key)) });
             }
         }
         errors
     }
 
-    fn lower_instance(&mut self, pending: &Pending) -> Outcome<()> {
-        let (mut words, result) = (self.receive_parameters(&pending.key), pending.result);
-        let home = result.is_aggregate().then(|| self.receive_word(&mut words, result));
-        let value = self.function_body(pending.key.0, result)?;
+    fn lower(&mut self, key: Key, result: Type) -> Outcome<()> {
+        let words = self.receive_parameters(key);
+        let home = result.is_aggregate().then(|| self.receive_word(words, result));
+        let value = self.function_body(key.0, result)?;
         if let Some(home) = home {
-            let address = self.locate(&home)?;
-            self.write(address, &value)?;
+            self.locate(home).and_then(|address| self.write(address, value))?;
         }
-        self.finish_function(pending.symbol, &value)
+        self.finish_function(self.instances.symbols[&key], value)
     }
 }

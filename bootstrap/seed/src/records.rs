@@ -1,19 +1,11 @@
 //! Records and enums: their parts, their layout, and how a value of one is built.
 
-use std::rc::Rc;
-
-use doir_syntax::{Form, Name, Syntax, flag};
-
-use crate::calls::Argument;
-use crate::compiler::{Outcome, Seed, fail};
-use crate::names::Scope;
-use crate::types::{Type, WORD_SIZE};
-use crate::value::Value;
+use crate::*;
 
 /// A field, or a variant with its payload.
 #[derive(Clone, Copy)]
 pub struct Part {
-    statement: Syntax,
+    statement: Ast,
     pub r#type: Type,
     pub offset: u64,
     /// A variant's tag.
@@ -26,49 +18,39 @@ pub struct Shape {
     pub parts: Vec<Part>,
 }
 
+/// Whether a statement is a field or a variant, and not a method, a constant or an inner type.
+pub fn is_part(owner: Ast, statement: Ast) -> bool {
+    let is_static = match statement.r#type.form {
+        Form::Reference => matches!(Type::named(statement.r#type.name), Some(Type::Static(_))),
+        form => matches!(form, Form::None | Form::FunctionType),
+    };
+    let is_field = owner.form == Form::Record && !is_static && !statement.has(flag::VARIABLE);
+    is_field || statement.has(flag::VARIANT)
+}
+
 impl Seed<'_> {
     /// Makes the type of a `type { .. }` or an `enum { .. }`. Its parts wait until they are needed,
     /// so they may refer to the type.
-    pub fn declare_type(&mut self, syntax: Syntax) -> Outcome<Type> {
-        let (node, members) = (self.node(syntax), self.open_namespace(syntax));
-        let mut statements = self.operands(syntax).into_iter().map(|each| self.node(each));
-        let has_payloads = statements.any(|each| each.has(flag::VARIANT) && !each.r#type.is_null());
-        let r#type = match self.type_or(node.r#type, Type::I32)?.number() {
-            _ if node.form == Form::Record => Type::Record(members),
+    pub fn declare_type(&mut self, ast: Ast) -> Outcome<Type> {
+        let members = open_namespace(ast, self.scope);
+        let has_payloads = members.parts.iter().any(|part| part.r#type.get().is_some());
+        let r#type = match self.type_or(ast.r#type, Type::I32)?.number() {
+            _ if ast.form == Form::Record => Type::Record(members),
             Some(tag) if has_payloads => Type::Tagged(members, tag),
             Some(tag) => Type::Enum(members, tag),
             None => fail!(self, "an enum's tag must be an integer"),
         };
-        let own_name = self.name("Self");
-        self.namespaces[members.0].outer.bindings.push((own_name, Value::of_type(r#type)));
+        members.outer.set(self.scope.with("Self", Value::of_type(r#type)));
         Ok(r#type)
-    }
-
-    /// Whether a statement is a field or a variant, and not a method, a constant or an inner type.
-    pub fn is_part(&self, owner: Syntax, statement: Syntax) -> bool {
-        let node = self.node(statement);
-        if self.node(owner).form != Form::Record {
-            return node.has(flag::VARIANT);
-        }
-        let declared = self.node(node.r#type);
-        let is_static = match declared.form {
-            Form::Reference => {
-                matches!(Type::named(&self.text(declared.name)), Some(Type::Static(_)))
-            }
-            form => matches!(form, Form::None | Form::FunctionType),
-        };
-        !is_static && !node.has(flag::VARIABLE)
     }
 
     /// The size and the alignment.
     pub fn layout(&mut self, r#type: Type) -> Outcome<(u64, u64)> {
-        match (r#type, r#type.scalar()) {
-            (_, Some(scalar)) => Ok((scalar.size(), scalar.size())),
-            (Type::Void | Type::Never, _) => Ok((0, 1)),
-            (Type::Slice(_), _) => Ok((2 * WORD_SIZE, WORD_SIZE)),
-            (Type::Array(length, &element), _) => {
-                self.layout(element).map(|(size, alignment)| (size * length, alignment))
-            }
+        match r#type {
+            _ if let Some(scalar) = r#type.scalar() => Ok((scalar.size(), scalar.size())),
+            Type::Void | Type::Never => Ok((0, 1)),
+            Type::Slice(_) => Ok((2 * WORD_SIZE, WORD_SIZE)),
+            Type::Array(length, &element) => self.layout(element).map(|it| (it.0 * length, it.1)),
             _ => self.shape(r#type).map(|shape| (shape.size, shape.alignment)),
         }
     }
@@ -77,36 +59,30 @@ impl Seed<'_> {
         Ok(self.layout(r#type)?.0)
     }
 
-    pub fn shape(&mut self, r#type: Type) -> Outcome<Rc<Shape>> {
-        if let Some(shape) = self.shapes.get(&r#type) {
-            return Ok(shape.clone());
-        }
+    pub fn shape(&mut self, r#type: Type) -> Outcome<&'static Shape> {
         let Some(members) = r#type.members() else {
-            fail!(self, "`{}` exists only at compile time", self.show(r#type));
+            fail!(self, "`{type}` exists only at compile time");
         };
-        let syntax = self.namespaces[members.0].syntax;
-        let mut statements = self.operands(syntax);
-        statements.retain(|&statement| self.is_part(syntax, statement));
-        let lay_out = |seed: &mut Self| seed.lay_out(r#type, statements);
-        let shape = Rc::new(self.apart(members, |seed| seed.at(syntax, lay_out))?);
-        self.shapes.insert(r#type, shape.clone());
-        Ok(shape)
+        if let Some(shape) = members.0.shape.get() {
+            return Ok(shape);
+        }
+        let shape = self.apart(members, |seed| seed.lay_out(r#type, &members.parts))?;
+        Ok(members.0.shape.get_or_init(|| shape))
     }
 
     /// Fields lie as in C. Each payload follows the tag, aligned for itself alone: no enum with
     /// payloads crosses to the host, and the size is still that of C's tag and union.
-    fn lay_out(&mut self, owner: Type, statements: Vec<Syntax>) -> Outcome<Shape> {
+    fn lay_out(&mut self, owner: Type, statements: &[Ast]) -> Outcome<Shape> {
         let tag = if let Type::Tagged(_, tag) = owner { Some(tag) } else { owner.scalar() };
         let tag_size = tag.map(|tag| tag.size());
         let (mut size, mut alignment) = (tag_size.unwrap_or(0), tag_size.unwrap_or(1));
         let (mut parts, mut number) = (Vec::new(), 0);
-        for statement in statements {
-            let node = self.node(statement);
-            if let (Some(tag), Some(given)) = (tag, node.value.get()) {
+        for &statement in statements {
+            if let (Some(tag), Some(given)) = (tag, statement.value.get()) {
                 number = self.known_bits(given, Type::Number(tag))?;
             }
-            let r#type = self.type_or(node.r#type, Type::Void)?;
-            let (part_size, part_alignment) = self.layout(r#type)?;
+            let r#type = self.type_or(statement.r#type, Type::Void)?;
+            let (part_size, part_alignment) = self.at(statement, |seed| seed.layout(r#type))?;
             let offset = tag_size.unwrap_or(size).next_multiple_of(part_alignment);
             parts.push(Part { statement, r#type, offset, number });
             (size, alignment) = (size.max(offset + part_size), alignment.max(part_alignment));
@@ -116,62 +92,48 @@ impl Seed<'_> {
     }
 
     pub fn find_part(&mut self, owner: Type, name: Name) -> Outcome<Option<Part>> {
-        if owner.members().is_none() {
-            return Ok(None);
-        }
-        let shape = self.shape(owner)?;
-        Ok(shape.parts.iter().find(|part| self.node(part.statement).name == name).copied())
-    }
-
-    /// The method or constant of a type that has this name.
-    pub fn type_member(&mut self, owner: Type, name: Name) -> Outcome<Option<Value>> {
-        owner.members().map_or(Ok(None), |members| self.find_member(members, name))
+        let parts = if owner.members().is_some() { &self.shape(owner)?.parts[..] } else { &[] };
+        Ok(parts.iter().find(|part| part.statement.name == name).copied())
     }
 
     /// The tag of an enum with payloads. Any other value stands for itself.
-    pub fn tag_of(&mut self, value: &Value) -> Outcome<Value> {
-        match value.r#type {
-            Type::Tagged(_, tag) => self.part_of(value, 0, Type::Number(tag)),
-            _ => Ok(value.clone()),
-        }
+    pub fn tag_of(&mut self, value: Value) -> Outcome {
+        let Type::Tagged(_, tag) = value.r#type else { return Ok(value) };
+        self.part_of(value, 0, Type::Number(tag))
     }
 
-    pub fn build_variant(&mut self, r#type: Type, variant: Part, payload: Value) -> Outcome<Value> {
+    pub fn build_variant(&mut self, r#type: Type, variant: Part, payload: Value) -> Outcome {
         let Type::Tagged(_, tag) = r#type else { return Ok(Value::bits(r#type, variant.number)) };
         let tag = Value::bits(Type::Number(tag), variant.number);
         let payload = self.coerce(payload, variant.r#type)?;
         self.aggregate(r#type, &[(0, tag), (variant.offset, payload)])
     }
 
-    /// `Point(1.0, y = 2.0)`.
-    pub fn build_record(&mut self, record: Type, arguments: Vec<Argument>) -> Outcome<Value> {
-        let fields = &self.shape(record)?.parts;
-        let statements: Vec<_> = fields.iter().map(|field| field.statement).collect();
-        let slots = self.match_arguments(&arguments, &statements)?;
-        let mut values = Vec::new();
-        for (argument, &slot) in arguments.into_iter().zip(&slots) {
+    /// `Point(1.0, y = 2.0)`, for the record with these members.
+    pub fn build_record(&mut self, members: Namespace, arguments: Arguments) -> Outcome {
+        let (fields, mut values) = (&self.shape(Type::Record(members))?.parts, Vec::new());
+        let matched = self.match_arguments(arguments, &members.parts)?;
+        for &(slot, argument) in &matched {
             values.push((fields[slot].offset, self.argument(argument, Some(fields[slot].r#type))?));
         }
-        for (_, field) in fields.iter().enumerate().filter(|(slot, _)| !slots.contains(slot)) {
-            let value = match self.node(field.statement).value.get().zip(record.members()) {
-                Some((default, members)) => {
-                    self.within(Scope::of(members), |seed| seed.value(default, Some(field.r#type)))
-                }
-                None => self.default_value(field.r#type),
-            };
-            values.push((field.offset, value?));
+        for slot in (0..fields.len()).filter(|&slot| matched.iter().all(|it| it.0 != slot)) {
+            let Part { statement, r#type, offset, .. } = fields[slot];
+            let value = self.within(Scope::Members(members), |seed| match statement.value.get() {
+                Some(default) => seed.value(default, Some(r#type)),
+                None => seed.default_value(r#type),
+            });
+            values.push((offset, value?));
         }
-        self.aggregate(record, &values)
+        self.aggregate(Type::Record(members), &values)
     }
 
     /// What `var x : T` holds: field defaults, and zeros.
-    pub fn default_value(&mut self, r#type: Type) -> Outcome<Value> {
+    pub fn default_value(&mut self, r#type: Type) -> Outcome {
         match r#type {
-            Type::Record(_) => self.build_record(r#type, Vec::new()),
+            Type::Record(members) => self.build_record(members, Vec::new()),
             Type::Array(length, &element) if element.is_aggregate() => {
                 let (value, stride) = (self.default_value(element)?, self.size(element)?);
-                let parts = (0..length).map(|index| (index * stride, value.clone()));
-                self.aggregate(r#type, &parts.collect::<Vec<_>>())
+                self.aggregate(r#type, &Vec::from_iter((0..length).map(|it| (it * stride, value))))
             }
             _ if r#type.is_aggregate() => self.aggregate(r#type, &[]),
             _ => Ok(Value::bits(r#type, 0)),

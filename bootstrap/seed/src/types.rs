@@ -1,7 +1,9 @@
 //! Types, which are plain values that compare by structure.
 
-use crate::compiler::Seed;
-use crate::names::NamespaceId;
+use std::fmt;
+
+use self::Type::{Distinct, Enum, Number, Record, Tagged};
+use crate::*;
 
 /// The bytes in a register, a pointer and a `usize`.
 pub const WORD_SIZE: u64 = 8;
@@ -14,8 +16,6 @@ pub enum Scalar {
     Unsigned(u64),
     Float(u64),
 }
-
-use Scalar::{Float, Signed, Unsigned};
 
 impl Scalar {
     pub fn size(self) -> u64 {
@@ -49,49 +49,27 @@ pub enum Type {
     Never,
     Bool,
     Number(Scalar),
-    Distinct(NamespaceId, Scalar),
+    Distinct(Namespace, Scalar),
     Pointer(&'static Type),
     Slice(&'static Type),
     Array(u64, &'static Type),
-    Record(NamespaceId),
+    Record(Namespace),
     /// An enum with no payloads, and its tag.
-    Enum(NamespaceId, Scalar),
+    Enum(Namespace, Scalar),
     /// An enum with payloads, and its tag.
-    Tagged(NamespaceId, Scalar),
+    Tagged(Namespace, Scalar),
     /// The parameters and the result.
     Function(&'static [Type], &'static Type),
     /// The types of the other values that exist only at compile time.
     Static(&'static str),
 }
 
-const PRIMITIVES: &[(&str, Type)] = &[
-    ("void", Type::Void),
-    ("never", Type::Never),
-    ("bool", Type::Bool),
-    ("i8", Type::Number(Signed(1))),
-    ("i16", Type::Number(Signed(2))),
-    ("i32", Type::I32),
-    ("i64", Type::I64),
-    ("u8", Type::U8),
-    ("u16", Type::Number(Unsigned(2))),
-    ("u32", Type::Number(Unsigned(4))),
-    ("u64", Type::U64),
-    ("isize", Type::I64),
-    ("usize", Type::U64),
-    ("f32", Type::Number(Float(4))),
-    ("f64", Type::F64),
-    ("str", Type::STR),
-    ("type", Type::TYPE),
-    ("namespace", Type::NAMESPACE),
-    ("block", Type::BLOCK),
-];
-
 impl Type {
-    pub const I32: Type = Type::Number(Signed(4));
-    pub const I64: Type = Type::Number(Signed(8));
-    pub const U8: Type = Type::Number(Unsigned(1));
-    pub const U64: Type = Type::Number(Unsigned(8));
-    pub const F64: Type = Type::Number(Float(8));
+    pub const I32: Type = Number(Signed(4));
+    pub const I64: Type = Number(Signed(8));
+    pub const U8: Type = Number(Unsigned(1));
+    pub const U64: Type = Number(Unsigned(8));
+    pub const F64: Type = Number(Float(8));
     pub const STR: Type = Type::Slice(&Type::U8);
     pub const BYTES: Type = Type::Pointer(&Type::U8);
     pub const TYPE: Type = Type::Static("type");
@@ -101,18 +79,29 @@ impl Type {
     pub const PACK: Type = Type::Static("...");
 
     /// The type that `name` stands for in every scope.
-    pub fn named(name: &str) -> Option<Type> {
-        PRIMITIVES.iter().find(|primitive| primitive.0 == name).map(|primitive| primitive.1)
+    pub fn named(name: Name) -> Option<Type> {
+        let size = || name[1..].parse().ok().map(|width: u64| width / 8);
+        Some(match name {
+            "void" => Type::Void,
+            "never" => Type::Never,
+            "bool" => Type::Bool,
+            "i8" | "i16" | "i32" | "i64" => Number(Signed(size()?)),
+            "u8" | "u16" | "u32" | "u64" => Number(Unsigned(size()?)),
+            "f32" | "f64" => Number(Float(size()?)),
+            "isize" => Type::I64,
+            "usize" => Type::U64,
+            "str" => Type::STR,
+            "type" | "namespace" | "block" => Type::Static(name),
+            _ => return None,
+        })
     }
 
-    /// The type as a part of another. It is never freed, as a process runs the seed once.
-    pub fn leak(self) -> &'static Type {
-        Box::leak(Box::new(self))
+    pub const fn with(self, content: Content) -> Value {
+        Value { r#type: self, content }
     }
 
     /// The namespace of a declared type.
-    pub fn members(self) -> Option<NamespaceId> {
-        use Type::{Distinct, Enum, Record, Tagged};
+    pub fn members(self) -> Option<Namespace> {
         match self {
             Record(id) | Enum(id, _) | Tagged(id, _) | Distinct(id, _) => Some(id),
             _ => None,
@@ -124,16 +113,14 @@ impl Type {
         match self {
             Type::Bool => Some(Unsigned(1)),
             Type::Pointer(_) => Some(Unsigned(WORD_SIZE)),
-            Type::Number(scalar) | Type::Distinct(_, scalar) | Type::Enum(_, scalar) => {
-                Some(scalar)
-            }
+            Number(it) | Distinct(_, it) | Enum(_, it) => Some(it),
             _ => None,
         }
     }
 
     /// The representation of a type that has arithmetic.
     pub fn number(self) -> Option<Scalar> {
-        self.scalar().filter(|_| matches!(self, Type::Number(_) | Type::Distinct(..)))
+        self.scalar().filter(|_| matches!(self, Number(_) | Distinct(..)))
     }
 
     pub fn is_float(self) -> bool {
@@ -141,7 +128,7 @@ impl Type {
     }
 
     pub fn is_aggregate(self) -> bool {
-        matches!(self, Type::Slice(_) | Type::Array(..) | Type::Record(_) | Type::Tagged(..))
+        matches!(self, Type::Slice(_) | Type::Array(..) | Record(_) | Tagged(..))
     }
 
     /// Whether values of the type exist at run time.
@@ -152,31 +139,31 @@ impl Type {
     /// Whether every value of this type converts to `wider` without being asked.
     pub fn widens_to(self, wider: Type) -> bool {
         match (self, wider) {
-            (Type::Number(Signed(_)), Type::Number(Unsigned(_))) => false,
-            (Type::Number(from), Type::Number(to)) if from.size() < to.size() => {
-                self.is_float() == wider.is_float()
-            }
+            (Number(Signed(_)), Number(Unsigned(_))) => false,
+            (Number(a), Number(b)) if a.size() < b.size() => self.is_float() == wider.is_float(),
             _ => self == wider || self == Type::Never,
         }
     }
 }
 
-impl Seed<'_> {
-    /// The type as a programmer would write it.
-    pub fn show(&self, r#type: Type) -> String {
-        if let Some(primitive) = PRIMITIVES.iter().find(|primitive| primitive.1 == r#type) {
-            return primitive.0.into();
-        }
-        match r#type {
-            Type::Pointer(&target) => format!("*{}", self.show(target)),
-            Type::Slice(&element) => format!("[]{}", self.show(element)),
-            Type::Array(length, &element) => format!("[{length}]{}", self.show(element)),
-            Type::Function(_, &result) => format!("(..) -> {}", self.show(result)),
-            Type::Static(name) => name.into(),
-            _ => {
-                let name = r#type.members().and_then(|id| self.namespaces[id.0].name.clone());
-                name.unwrap_or("type {..}".into())
-            }
+/// The type as a programmer would write it.
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Type::Void => write!(out, "void"),
+            Type::Never => write!(out, "never"),
+            Type::Bool => write!(out, "bool"),
+            Number(scalar @ Signed(_)) => write!(out, "i{}", scalar.width()),
+            Number(scalar @ Unsigned(_)) => write!(out, "u{}", scalar.width()),
+            Number(float) => write!(out, "f{}", float.width()),
+            Type::Slice(Number(Unsigned(1))) => write!(out, "str"),
+            Type::Slice(element) => write!(out, "[]{element}"),
+            Type::Pointer(target) => write!(out, "*{target}"),
+            Type::Array(length, element) => write!(out, "[{length}]{element}"),
+            Type::Function(_, result) => write!(out, "(..) -> {result}"),
+            Type::Static(name) => write!(out, "{name}"),
+            _ if let Some(name) = self.members().and_then(|it| it.0.name.get()) => name.fmt(out),
+            _ => write!(out, "type {{..}}"),
         }
     }
 }

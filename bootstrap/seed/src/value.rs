@@ -1,10 +1,6 @@
 //! What an expression gives: a type, and where or what the value is.
 
-use mizu::Symbol;
-
-use crate::functions::Function;
-use crate::names::NamespaceId;
-use crate::types::Type;
+use crate::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Base {
@@ -14,34 +10,27 @@ pub enum Base {
     Indirect(u64),
 }
 
+/// A base, and an offset from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Address {
-    pub base: Base,
-    pub offset: u64,
-}
+pub struct Address(pub Base, pub u64);
 
 impl Address {
     pub fn of(symbol: Symbol) -> Address {
-        Address { base: Base::Symbol(symbol), offset: 0 }
-    }
-
-    /// Where the pointer at this address in the frame points.
-    pub fn followed(self) -> Address {
-        Address { base: Base::Indirect(self.offset), offset: 0 }
+        Address(Base::Symbol(symbol), 0)
     }
 
     pub fn plus(self, offset: u64) -> Address {
-        Address { base: self.base, offset: self.offset + offset }
+        Address(self.0, self.1 + offset)
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value {
     pub r#type: Type,
     pub content: Content,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Content {
     /// A `void` or a `never`.
     Nothing,
@@ -56,26 +45,19 @@ pub enum Content {
     /// In the key of a function's instance, an argument that arrives at run time.
     Argument,
     Type(Type),
-    Namespace(NamespaceId),
+    Namespace(Namespace),
     Function(Function),
-
-    /// An index into the body's closures.
-    Block(usize),
+    Block(ByAddress<&'static Closure>),
     /// The arguments of an `args: ...` parameter.
-    Pack(Vec<Value>),
+    Pack(&'static [Value]),
 }
 
 impl Value {
-    pub const VOID: Value = Value::new(Type::Void, Content::Nothing);
-    pub const NEVER: Value = Value::new(Type::Never, Content::Nothing);
-
-    pub const fn new(r#type: Type, content: Content) -> Value {
-        Value { r#type, content }
-    }
+    pub const VOID: Value = Type::Void.with(Content::Nothing);
+    pub const NEVER: Value = Type::Never.with(Content::Nothing);
 
     pub fn bits(r#type: Type, bits: u64) -> Value {
-        let bits = r#type.scalar().map_or(bits, |scalar| scalar.wrap(bits));
-        Value::new(r#type, Content::Bits(bits))
+        r#type.with(Bits(r#type.scalar().map_or(bits, |scalar| scalar.wrap(bits))))
     }
 
     pub fn boolean(truth: bool) -> Value {
@@ -87,19 +69,29 @@ impl Value {
     }
 
     pub fn of_type(r#type: Type) -> Value {
-        Value::new(Type::TYPE, Content::Type(r#type))
+        Type::TYPE.with(Content::Type(r#type))
     }
 
     pub fn pointer_to(address: Address, target: Type) -> Value {
-        Value::new(Type::Pointer(target.leak()), Content::Pointer(address))
+        Type::Pointer(leak(target)).with(Content::Pointer(address))
+    }
+
+    pub fn function(self) -> Option<Function> {
+        if let Content::Function(function) = self.content { Some(function) } else { None }
     }
 
     /// Whether the value is the same in every run, and so needs no code.
-    pub fn is_known(&self) -> bool {
+    pub fn is_known(self) -> bool {
         match self.content {
-            Content::Pointer(at) | Content::Memory(at) => matches!(at.base, Base::Symbol(_)),
-            Content::Place(_) | Content::Argument | Content::Block(_) | Content::Pack(_) => false,
+            Content::Pointer(at) | Memory(at) => matches!(at.0, Base::Symbol(_)),
+            Place(_) | Content::Argument | Content::Block(_) | Content::Pack(_) => false,
             _ => true,
         }
+    }
+
+    /// Gives a name to a declared type that has none yet.
+    pub fn christen(self, name: impl FnOnce() -> String) {
+        let Content::Type(r#type) = self.content else { return };
+        r#type.members().map(|members| members.0.name.get_or_init(name));
     }
 }

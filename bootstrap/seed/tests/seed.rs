@@ -51,7 +51,9 @@ impl Modules for Files {
     fn load(&mut self, importer: Source, path: &str) -> Option<Source> {
         let tree = self.tree();
         let folder = match path {
-            "prelude" => Path::new(env!("CARGO_MANIFEST_DIR")).join("../../stdlib"),
+            _ if !path.starts_with('.') => {
+                Path::new(env!("CARGO_MANIFEST_DIR")).join("../../stdlib")
+            }
             _ => Path::new(&*tree.display(tree.source(importer).path)).parent()?.into(),
         };
         self.open(&folder.join(path).with_extension("doir"))
