@@ -68,8 +68,6 @@ macro_rules! schema {
             }
 
             impl $enum {
-                /// Every variant, in order.
-                pub const ALL: &[Self] = &[Self::None, $(Self::$variant,)*];
                 const NAMES: &[&str] =
                     pastey::paste!(&["none", $(stringify!([<$variant:snake>]),)*]);
 
@@ -80,7 +78,7 @@ macro_rules! schema {
 
                 /// The variant that has this name in DOIR. The zero value cannot be named.
                 pub fn from_name(name: &str) -> Option<Self> {
-                    Self::ALL[1..].iter().copied().find(|variant| variant.name() == name)
+                    [$(Self::$variant),*].into_iter().find(|variant| variant.name() == name)
                 }
             }
         )*

@@ -88,10 +88,18 @@ impl State<'_> {
             let mut commit = |&child: &Id| self.commit(child, source, depth + 1);
             (node.r#type, node.value) = (commit(&draft.r#type)?, commit(&draft.value)?);
             let operands: Vec<_> = draft.operands.iter().map(commit).collect::<Result<_, _>>()?;
-            node.operands = self.layer.add_operands(self.store, &operands);
+            let first = self.layer.operands.extend(self.store, &operands);
+            let count = operands.len() as u32;
+            node.operands = if count == 0 { Extent::default() } else { Extent { first, count } };
         }
         let span = Span { source, start: draft.bytes.start, end: draft.bytes.end };
-        Ok(self.layer.add_node(self.store, node, span, draft.documentation))
+        let entity = self.store.create();
+        self.layer.nodes.set(self.store, entity, bytemuck::cast(node));
+        self.layer.spans.set(self.store, entity, bytemuck::cast(span));
+        if !draft.documentation.is_null() {
+            self.layer.documentation.set(self.store, entity, draft.documentation);
+        }
+        Ok(Syntax(entity))
     }
 }
 

@@ -25,7 +25,6 @@ mod layout;
 mod lexer;
 mod literal;
 mod parse;
-mod position;
 mod schema;
 mod state;
 mod token;
@@ -33,7 +32,6 @@ mod tree;
 
 pub use error::Error;
 pub use lexer::tokenize;
-pub use position::Position;
 pub use schema::*;
 pub use token::{Kind, Token};
-pub use tree::{Layer, Tree};
+pub use tree::{Layer, Position, Tree};

@@ -5,7 +5,6 @@ use std::num::IntErrorKind;
 
 use crate::draft::{Draft, Id};
 use crate::error::{Error, check_utf8};
-use crate::lexer::quoted_length;
 use crate::{Form, Token};
 
 pub(crate) fn number(token: Token, text: &[u8]) -> Result<Draft, Error> {
@@ -41,58 +40,44 @@ pub(crate) fn number(token: Token, text: &[u8]) -> Result<Draft, Error> {
 
 /// The bytes that `quoted`, which lies at `start` in the file, stands for.
 pub(crate) fn string(quoted: &[u8], start: u32) -> Result<Cow<'_, [u8]>, Error> {
-    let inside = check_utf8(&quoted[1..quoted.len() - 1], start + 1)?;
-    if !inside.contains('\\') {
-        return Ok(inside.as_bytes().into());
+    let mut rest = check_utf8(&quoted[1..quoted.len() - 1], start + 1)?;
+    let mut bytes = Vec::new();
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        bytes.extend(plain.bytes());
+        let backslash = start + (quoted.len() - escaped.len() - r#"\""#.len()) as u32;
+        rest = escape(escaped, &mut bytes).ok_or_else(|| bad_escape(escaped, backslash))?;
     }
-    let mut bytes = Vec::with_capacity(inside.len());
-    let mut rest = inside;
-    while let Some(backslash) = rest.find('\\') {
-        bytes.extend(rest[..backslash].bytes());
-        rest = &rest[backslash..];
-        let length = escape(rest, &mut bytes).map_err(|(message, help)| {
-            let at = start + 1 + (inside.len() - rest.len()) as u32;
-            let length: usize = rest.chars().take(2).map(char::len_utf8).sum();
-            Error::new(at..at + length as u32, message).help(help)
-        })?;
-        rest = &rest[length..];
-    }
-    bytes.extend(rest.bytes());
-    Ok(bytes.into())
+    let rest = rest.as_bytes();
+    Ok(if bytes.is_empty() { rest.into() } else { [&bytes, rest].concat().into() })
 }
 
-/// Decodes the escape that starts `text` and gives its length, or else a message and a help.
-fn escape(text: &str, bytes: &mut Vec<u8>) -> Result<usize, (String, &'static str)> {
-    let hexadecimal =
-        |digits: &str| u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
-    match text.chars().nth(1).unwrap_or_default() {
-        'n' => bytes.push(b'\n'),
-        'r' => bytes.push(b'\r'),
-        't' => bytes.push(b'\t'),
-        '0' => bytes.push(0),
-        itself @ ('\\' | '"' | '\'') => bytes.push(itself as u8),
-        'x' => {
-            let byte = text.get(r"\x".len()..r"\xNN".len()).and_then(hexadecimal);
-            let refusal = || (r"`\x` needs two hexadecimal digits".into(), r"for example, `\x7f`");
-            bytes.push(byte.ok_or_else(refusal)? as u8);
-            return Ok(r"\xNN".len());
-        }
-        'u' => {
-            let inside = text.strip_prefix(r"\u{").and_then(|rest| rest.split_once('}'));
-            let digits = inside.map_or("", |(digits, _)| digits);
-            let character = hexadecimal(digits).and_then(char::from_u32).ok_or_else(|| {
-                let message = r"`\u` needs the hexadecimal number of a character, in braces";
-                (message.into(), r"for example, `\u{20ac}`")
-            })?;
-            bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
-            return Ok(r"\u{}".len() + digits.len());
-        }
-        other => {
-            let help = r#"the escapes are \n \r \t \0 \\ \" \' \xNN and \u{N}"#;
-            return Err((format!("unknown escape `\\{other}`"), help));
-        }
+/// Decodes the escape whose backslash comes just before `text`, and gives what follows it.
+fn escape<'text>(text: &'text str, bytes: &mut Vec<u8>) -> Option<&'text str> {
+    let (letter, rest) = text.split_at_checked(1)?;
+    let (digits, rest) = match letter {
+        "x" => rest.split_at_checked(2)?,
+        "u" => rest.strip_prefix('{')?.split_once('}')?,
+        _ => ("", rest),
+    };
+    let number = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    match letter {
+        "x" => bytes.push(number? as u8),
+        "u" => bytes.extend(char::from_u32(number?)?.encode_utf8(&mut [0; 4]).bytes()),
+        _ => bytes.push(b"\n\r\t\0\\\"'"[r#"nrt0\"'"#.find(letter)?]),
     }
-    Ok(r"\n".len())
+    Some(rest)
+}
+
+fn bad_escape(text: &str, backslash: u32) -> Error {
+    let letter = text.chars().next().unwrap_or_default();
+    let error = |message| Error::new(backslash..backslash + 1 + letter.len_utf8() as u32, message);
+    match letter {
+        'x' => error(r"`\x` needs two hexadecimal digits").help(r"for example, `\x7f`"),
+        'u' => error(r"`\u` needs the hexadecimal number of a character, in braces")
+            .help(r"for example, `\u{20ac}`"),
+        _ => error(&format!("unknown escape `\\{letter}`"))
+            .help(r#"the escapes are \n \r \t \0 \\ \" \' \xNN and \u{N}"#),
+    }
 }
 
 /// The number of a character, or the byte of `'\xNN'`.
@@ -126,20 +111,11 @@ pub(crate) struct StatedPosition<'text> {
 }
 
 impl<'text> StatedPosition<'text> {
-    /// The position that starts `text`, and its length. A file with spaces must be quoted.
-    pub fn split(text: &'text [u8]) -> Option<(Self, usize)> {
-        let text = text.strip_prefix(b"<")?;
-        let quoted = if text.starts_with(b"\"") { quoted_length(text)? } else { 0 };
-        let ends = |byte: &u8| b"<>\"".contains(byte) || byte.is_ascii_whitespace();
-        let length = quoted + text[quoted..].iter().position(ends)?;
-        if text[length] != b'>' {
-            return None;
-        }
-        let mut parts = text[..length].rsplitn(3, |&byte| byte == b':');
+    /// What a position's token says, unless one of its numbers is too large.
+    pub fn of(written: &'text [u8]) -> Option<Self> {
+        let mut parts = written[1..written.len() - 1].rsplitn(3, |&byte| byte == b':');
         let (columns, lines) = (number_range(parts.next()?)?, number_range(parts.next()?)?);
-        let file = parts.next().unwrap_or_default();
-        (quoted == 0 || quoted == file.len())
-            .then_some((StatedPosition { file, lines, columns }, length + "<>".len()))
+        Some(StatedPosition { file: parts.next().unwrap_or_default(), lines, columns })
     }
 }
 

@@ -88,7 +88,7 @@ impl<'a> State<'a> {
 
     /// The source that stands for the `<file:line:column>` at `index`.
     pub fn stated_place(&mut self, index: usize) -> Option<Source> {
-        let (position, _) = StatedPosition::split(self.spelling(index))?;
+        let position = StatedPosition::of(self.spelling(index))?;
         let host = self.layer.tree(self.store).source(self.source);
         let path = match position.file {
             [] => host.path,

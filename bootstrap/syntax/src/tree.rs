@@ -3,24 +3,20 @@
 use bytemuck::checked;
 use doir_ecs::{Dense, Index, Pool, Sparse, Store};
 
+use crate::lexer::BYTE_ORDER_MARK;
 use crate::{Extent, Name, Node, Source, SourceFile, Span, Syntax};
 
-/// A record as the store holds it. Enums and booleans are checked when they are read.
-type NodeWords = [u32; size_of::<Node>() / 4];
-type SpanWords = [u32; size_of::<Span>() / 4];
-type ExtentWords = [u32; size_of::<Extent>() / 4];
-type SourceWords = [u32; size_of::<SourceFile>() / 4];
-
 /// The handles of the parsed layer's components. It belongs to the store that registered it.
+/// Records are held as words, so that their enums and booleans are checked when they are read.
 #[derive(Clone, Copy, Debug)]
 pub struct Layer {
-    nodes: Dense<NodeWords>,
-    spans: Dense<SpanWords>,
-    texts: Dense<ExtentWords>,
-    sources: Sparse<SourceWords>,
-    documentation: Sparse<Name>,
+    pub(crate) nodes: Dense<[u32; size_of::<Node>() / 4]>,
+    pub(crate) spans: Dense<[u32; size_of::<Span>() / 4]>,
+    texts: Dense<[u32; size_of::<Extent>() / 4]>,
+    sources: Sparse<[u32; size_of::<SourceFile>() / 4]>,
+    pub(crate) documentation: Sparse<Name>,
     bytes: Pool<u8>,
-    operands: Pool<Syntax>,
+    pub(crate) operands: Pool<Syntax>,
     lines: Pool<u32>,
     names: Index,
 }
@@ -69,29 +65,12 @@ impl Layer {
     ) -> Source {
         let path = self.intern(store, path);
         let source = Source(store.create());
-        let starts = crate::position::line_starts(text);
+        let starts = line_starts(text);
         let lines = Extent { first: self.lines.extend(store, &starts), count: starts.len() as u32 };
         let text = self.add_text(store, text);
         let file = SourceFile { path, text, host: source, lines, is_library, ..Default::default() };
         self.set_source(store, source, file);
         source
-    }
-
-    pub(crate) fn add_node(&self, store: &mut Store, node: Node, span: Span, doc: Name) -> Syntax {
-        let syntax = store.create();
-        self.nodes.set(store, syntax, checked::cast(node));
-        self.spans.set(store, syntax, checked::cast(span));
-        if !doc.is_null() {
-            self.documentation.set(store, syntax, doc);
-        }
-        Syntax(syntax)
-    }
-
-    pub(crate) fn add_operands(&self, store: &mut Store, operands: &[Syntax]) -> Extent {
-        if operands.is_empty() {
-            return Extent::default();
-        }
-        Extent { first: self.operands.extend(store, operands), count: operands.len() as u32 }
     }
 
     pub(crate) fn set_source(&self, store: &mut Store, source: Source, file: SourceFile) {
@@ -104,6 +83,15 @@ impl Layer {
         self.bytes.extend(store, &[0]);
         Extent { first, count: text.len() as u32 }
     }
+}
+
+/// A place as people name it. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Position {
+    pub file: Name,
+    pub line: u32,
+    pub column: u32,
 }
 
 /// A view of the parsed layer, for reading.
@@ -145,11 +133,6 @@ impl<'store> Tree<'store> {
         String::from_utf8_lossy(self.text(name))
     }
 
-    /// The name with this text, if it has been interned.
-    pub fn find_name(&self, text: &[u8]) -> Option<Name> {
-        self.layer.names.get(self.store, text).map(Name)
-    }
-
     /// A run of the pool "bytes", such as a source's text.
     #[inline]
     pub fn bytes(&self, extent: Extent) -> &'store [u8] {
@@ -170,4 +153,35 @@ impl<'store> Tree<'store> {
     pub fn line_starts(&self, file: &SourceFile) -> &'store [u32] {
         &self.layer.lines.items(self.store)[file.lines.range()]
     }
+
+    /// Where `span` starts, or the place that a `<file:line:column>` stated for it. A span with no
+    /// source is at line 0.
+    pub fn position(&self, span: Span) -> Position {
+        let file = self.source(span.source);
+        if file.host != span.source {
+            return Position { file: file.path, line: file.line, column: file.column };
+        }
+        let (starts, offset) = (self.line_starts(&file), span.start);
+        let line = starts.partition_point(|&start| start <= offset).max(1);
+        let Some(&start) = starts.get(line - 1) else { return Position::default() };
+        let before = self.bytes(file.text).get(start as usize..offset as usize).unwrap_or_default();
+        Position { file: file.path, line: line as u32, column: count_characters(before) + 1 }
+    }
+}
+
+/// A byte that is not UTF-8 counts as one character, as it is in Latin-1.
+fn count_characters(text: &[u8]) -> u32 {
+    if text.is_ascii() {
+        return text.len() as u32;
+    }
+    let counts = text.utf8_chunks().map(|run| run.valid().chars().count() + run.invalid().len());
+    counts.sum::<usize>() as u32
+}
+
+/// LF, CRLF and CR each end a line. The first line starts after any byte order mark.
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text);
+    let starts = ends.filter(|&end| !text[end..].starts_with(b"\r\n")).map(|end| end + 1);
+    std::iter::once(first).chain(starts).map(|start| start as u32).collect()
 }

@@ -46,10 +46,7 @@ fn apply_binary(state: &mut State, left: Id, at: usize, right: Id) -> Id {
 
 /// An operand with its prefix and postfix operators.
 pub(super) fn unary<'a>(rules: &Rules<'a>) -> Rule<'a> {
-    let suffixes = suffix(rules).repeated();
-    let postfix = operand::operand(rules).foldl_with(suffixes, |operand, suffix, matched| {
-        apply_suffix(enter(matched), operand, suffix)
-    });
+    let postfix = with_suffixes(operand::operand(rules), suffix(rules));
     let operand = rules.unary.required("a value");
     let operator = choice((
         token(Minus).to(Builtin::Negate),
@@ -84,32 +81,25 @@ fn mark_call(state: &mut State, (mark, call): (usize, Id)) -> Id {
     call
 }
 
-enum Suffix {
-    Member(usize),
-    Arguments(Vec<Id>),
-    /// The thesis's function type, `Result(parameters)`.
-    Parameters(Id),
-    TrailingBlock(Id),
-    Index(Id),
-    Builtin(Builtin),
-}
-
-fn suffix<'a>(rules: &Rules<'a>) -> Rule<'a, Suffix> {
+/// What follows an operand, as a draft that [`apply_suffix`] completes.
+fn suffix<'a>(rules: &Rules<'a>) -> Rule<'a> {
     // Most operands have no suffix, so one test comes before the whole choice.
     let starts_suffix = when(|state, at| match state.kind(at) {
         OpenBrace => !matches!(state.context, Head | DeclaredType),
         kind => kind.opens() || matches!(kind, Dot | Dereference | Question),
     });
     let opens_parameters = when(|state, at| state.layout.opens_parameters(at));
-    let suffix = choice((
-        operand::member_name().map(Suffix::Member),
-        opens_parameters.ignore_then(rules.parameters.clone()).map(Suffix::Parameters),
-        rules.arguments.clone().map(Suffix::Arguments),
-        enclosed(OpenBracket, position(&rules.expression), "index").map(Suffix::Index),
-        rules.block.clone().map(Suffix::TrailingBlock),
-        token(Dereference).map(|_| Suffix::Builtin(Builtin::Dereference)),
-        token(Question).map(|_| Suffix::Builtin(Builtin::Unwrap)),
-    ));
+    let (arguments, block) = (rules.arguments.clone(), rules.block.clone());
+    let index = enclosed(OpenBracket, position(&rules.expression), "index");
+    let suffix = choice([
+        operand::member(),
+        opens_parameters.ignore_then(rules.parameters.clone()).boxed(),
+        arguments.node(|state, operands| Draft { operands, ..state.draft(Form::Call) }),
+        index.build(|state, position| state.call(Builtin::Index, [position])),
+        block,
+        token(Dereference).build(|state, _| state.call(Builtin::Dereference, [])),
+        token(Question).build(|state, _| state.call(Builtin::Unwrap, [])),
+    ]);
     starts_suffix.ignore_then(suffix).boxed()
 }
 
@@ -127,30 +117,37 @@ fn position<'a>(expression: &Rule<'a>) -> Rule<'a> {
     open_start.or(from_start).boxed()
 }
 
-fn apply_suffix(state: &mut State, value: Id, suffix: Suffix) -> Id {
-    let call = state.draft(Form::Call);
-    let is_open_call = state[value].is_ordinary_call() && !state[value].is_sealed;
-    match suffix {
-        Suffix::Member(name) => operand::member(state, value, name),
-        Suffix::Arguments(operands) => state.add(Draft { value, operands, ..call }),
-        Suffix::Parameters(function) => operand::with_result(state, function, value),
-        Suffix::Index(position) => state.call(Builtin::Index, [value, position]),
-        Suffix::Builtin(builtin) => state.call(builtin, [value]),
-        Suffix::TrailingBlock(block) if is_open_call => {
-            let (value, operands) = (state[value].value, &state[value].operands[..]);
-            let operands = [operands, &[block]].concat();
-            state.add(Draft { value, operands, is_sealed: true, ..call })
-        }
-        Suffix::TrailingBlock(block) => {
-            if !matches!(state[value].form, Form::Reference | Form::Member) {
-                let start = state[block].bytes.start;
-                let message = "a block can follow only a call or the name of a function";
-                state.report(Error::new(start..start + 1, message));
-                return value;
-            }
-            state.add(Draft { value, operands: vec![block], is_sealed: true, ..call })
-        }
+/// An operand with any number of suffixes.
+pub fn with_suffixes<'a>(operand: Rule<'a>, suffix: Rule<'a>) -> Rule<'a> {
+    let suffixes = suffix.repeated();
+    operand.foldl_with(suffixes, |value, suffix, at| apply_suffix(enter(at), value, suffix)).boxed()
+}
+
+pub fn apply_suffix(state: &mut State, value: Id, suffix: Id) -> Id {
+    match (state[suffix].form, state[suffix].builtin) {
+        (Form::Block, _) => return apply_trailing_block(state, value, suffix),
+        // A function's result, which the thesis writes first: `Result(parameters)`.
+        (Form::FunctionType, _) => state[suffix].r#type = value,
+        (_, Builtin::None) => state[suffix].value = value,
+        _ => state[suffix].operands.insert(0, value),
     }
+    state[suffix].bytes = state.matched.clone();
+    suffix
+}
+
+fn apply_trailing_block(state: &mut State, callee: Id, block: Id) -> Id {
+    let (value, operands) = match &state[callee] {
+        call if call.is_ordinary_call() && !call.is_sealed => (call.value, &call.operands[..]),
+        Draft { form: Form::Reference | Form::Member, .. } => (callee, &[][..]),
+        _ => {
+            let start = state[block].bytes.start;
+            let message = "a block can follow only a call or the name of a function";
+            state.report(Error::new(start..start + 1, message));
+            return callee;
+        }
+    };
+    let operands = [operands, &[block]].concat();
+    state.add(Draft { value, operands, is_sealed: true, ..state.draft(Form::Call) })
 }
 
 /// `(a, name = b, rest...)`, or the thesis's `(a b)`.

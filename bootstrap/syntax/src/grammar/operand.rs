@@ -8,12 +8,11 @@ pub(super) fn operand<'a>(rules: &Rules<'a>) -> Rule<'a> {
     let literal = ahead!(Number | String | Character | True | False | Null)
         .then_ignore(any())
         .node(|state, at| decode(state, at).map_err(|it| state.report(it)).unwrap_or_default());
-    let variant = member_name().build(|state, name| member(state, Id::NULL, name));
     let function_type = ahead!(OpenParenthesis, CloseParenthesis)
         .or(when(|state, at| state.layout.opens_parameters(at)))
         .ignore_then(rules.parameters.clone())
         .then(after(Arrow, &rules.unary, "the result's type").optional())
-        .build(|state, (function, result)| with_result(state, function, result));
+        .build(|state, (function, result)| expression::apply_suffix(state, result, function));
     let group = parenthesised(rules).build(|state, inner| {
         state[inner].is_sealed = true;
         inner
@@ -25,7 +24,7 @@ pub(super) fn operand<'a>(rules: &Rules<'a>) -> Rule<'a> {
     let (control, block) = (control::control(rules), rules.block.clone());
     let (types, language) = (type_definition(rules), language(rules));
     let name = reference();
-    choice([name, literal, control, block, variant, function_type, group, array, types, language])
+    choice([name, literal, control, block, member(), function_type, group, array, types, language])
         .boxed()
 }
 
@@ -34,25 +33,18 @@ pub fn reference<'a>() -> Rule<'a> {
 }
 
 /// `.name`, giving the index of the name.
-pub fn member_name<'a>() -> Rule<'a, usize> {
+fn member_name<'a>() -> Rule<'a, usize> {
     after(Dot, &token(Name), "a name after `.`")
 }
 
-pub fn member(state: &mut State, value: Id, name: usize) -> Id {
-    let member = state.named(Form::Member, name);
-    state.add(Draft { value, bytes: state.matched.clone(), ..member })
+/// `.name` alone, which is a variant unless it becomes a suffix.
+pub fn member<'a>() -> Rule<'a> {
+    member_name().node(|it, at| Draft { bytes: it.matched.clone(), ..it.named(Form::Member, at) })
 }
 
 /// `a.b.c`.
-pub fn dotted_name<'a>() -> impl Part<'a> {
-    let members = member_name().repeated();
-    reference().foldl_with(members, |value, name, matched| member(enter(matched), value, name))
-}
-
-/// Completes a function type, whichever side its result is written on.
-pub fn with_result(state: &mut State, function: Id, result: Id) -> Id {
-    (state[function].r#type, state[function].bytes) = (result, state.matched.clone());
-    function
+pub fn dotted_name<'a>() -> Rule<'a> {
+    expression::with_suffixes(reference(), member())
 }
 
 fn parenthesised<'a>(rules: &Rules<'a>) -> Rule<'a> {

@@ -259,7 +259,7 @@ fn language_blocks() {
 
 #[test]
 fn every_builtin_can_be_named() {
-    for builtin in &Builtin::ALL[1..] {
+    for builtin in (1u8..).map_while(|it| bytemuck::checked::try_cast::<_, Builtin>(it).ok()) {
         let name = builtin.name();
         parses(&[(&format!("language.{name}(a, b)"), &format!("({name} a b)"))]);
     }
