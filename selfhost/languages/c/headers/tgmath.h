@@ -5,7 +5,8 @@
 #include <math.h>
 
 #define __DOIR_REAL(x) _Generic((x), float: 0.0f, long double: 0.0L, default: 0.0)
-#define __DOIR_CHOOSE(name, model) _Generic(model, float: name##f, double: name, long double: name##l)
+#define __DOIR_CHOOSE(name, model) \
+    _Generic(model, float: name##f, double: name, long double: name##l)
 #define __DOIR_BY_ONE(name, x) __DOIR_CHOOSE(name, __DOIR_REAL(x))
 #define __DOIR_BY_TWO(name, x, y) __DOIR_CHOOSE(name, __DOIR_REAL(x) + __DOIR_REAL(y))
 

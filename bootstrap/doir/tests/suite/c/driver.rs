@@ -180,6 +180,8 @@ fn wrong_command_lines_are_refused_by_name() -> Outcome {
     for (arguments, message) in cases {
         scratch.doir(&format!("cc {arguments}"))?.with_status(2)?.saying(message)?;
     }
+    scratch.doir("cc -E b.c -DA=/* -DB=*/")?.with_status(1)?.saying("comment has no end")?;
+    scratch.doir("cc -E b.c -include b.h\"//")?.with_status(1)?.saying("name of a header")?;
     scratch.doir("cc -c none.c")?.with_status(1)?.saying("cannot read `none.c`").map(drop)
 }
 
