@@ -27,7 +27,7 @@ PACKAGE := doir-$(VERSION)-$(shell uname -m)-linux
 # Folders are listed too, so that removing a file also rebuilds.
 RUST_SOURCES := Cargo.toml Cargo.lock $(wildcard bootstrap/*/Cargo.toml) \
 	$(shell find bootstrap/*/src -name '*.rs' -o -type d)
-DOIR_SOURCES := $(shell find selfhost backends stdlib -name '*.doir' -o -name '*.h' -o -type d)
+DOIR_SOURCES := $(shell find selfhost backends stdlib -name '*.doir' -o -name '*.h' -o -name '*.html' -o -type d)
 
 # The tests in these folders are malformed or oddly spelled on purpose.
 UNFORMATTED := tests/syntax tests/language/text
