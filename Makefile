@@ -87,7 +87,7 @@ format: $(DOIR)
 	@echo doir fmt; $(DOIR) fmt $(FORMATTED)
 
 bench: stage2
-	python3 bench/run.py
+	python3 bench/run.py --chart build/targets.svg
 
 SEEDS ?= 1-1000
 csmith: stage2

@@ -1,9 +1,11 @@
 """What every section uses: running and timing commands, and printing Markdown."""
 
+import os
 import shutil
 import statistics
 import subprocess
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -52,6 +54,14 @@ def measure_command(command, expected=None):
     return measure(lambda: command, expected)
 
 
+def peak_mebibytes(command):
+    """Of the largest process that the command runs, and never less than Python's own."""
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status != 0:
+        raise Failure(f"`{command[0]}` failed")
+    return usage.ru_maxrss / 1024
+
+
 def milliseconds(seconds):
     return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds * 1000:.0f} ms"
 
@@ -67,3 +77,22 @@ def print_table(rows):
 
 def print_goal(goal, is_met):
     print(f"- Goal: {goal}: {'met' if is_met else 'MISSED'}")
+
+
+@dataclass(frozen=True)
+class Target:
+    measure: str
+    summary: str
+    # How many times better than its target the result is; below 1 it is missed.
+    margin: float
+
+
+TARGETS = []
+
+
+def print_target(measure, ratio, at_least=None, at_most=None):
+    """Prints a measured ratio beside its target, and keeps both for the chart."""
+    bound = f"at least {at_least}x" if at_least else f"at most {at_most}x"
+    target = Target(measure, f"{ratio:.3g}x ({bound})", ratio / at_least if at_least else at_most / ratio)
+    TARGETS.append(target)
+    print(f"- {measure}: {target.summary}: {'met' if target.margin >= 1 else 'MISSED'}")

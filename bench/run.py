@@ -14,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import DOIR, ROOT, Failure
+import chart
+from harness import DOIR, ROOT, TARGETS, Failure
 
 SECTIONS = sorted(path.stem for path in (ROOT / "bench" / "sections").glob("*.py"))
 
@@ -28,7 +29,9 @@ def describe_machine():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    names = parser.parse_args().sections or SECTIONS
+    parser.add_argument("--chart", type=Path, help="also draw the targets in this SVG file")
+    options = parser.parse_args()
+    names = options.sections or SECTIONS
     for name in names:
         if name not in SECTIONS:
             parser.error(f"there is no section `{name}`; choose from {', '.join(SECTIONS)}")
@@ -47,6 +50,8 @@ def main():
             except Failure as failure:
                 print(f"error: {failure}", file=sys.stderr)
                 status = 1
+    if options.chart:
+        options.chart.write_text(chart.draw(TARGETS))
     return status
 
 

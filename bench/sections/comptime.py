@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import DOIR, is_installed, measure, measure_command, milliseconds
-from harness import print_goal, print_table, run
+from harness import print_table, print_target, run
 from kernels import KERNELS, SOURCES
 
 
@@ -84,5 +84,4 @@ def report(scratch):
     print_table([*rows, ["geometric mean", "", *(f"{mean:.0f}x" for mean in means)]])
     if peers:
         lead = statistics.geometric_mean(map(min, ratios))
-        print(f"- DOIR is {lead:.0f}x faster than each kernel's fastest peer (geometric mean).")
-        print_goal("at least 20x", lead >= 20)
+        print_target("compile-time kernels: the fastest peer / doir", lead, at_least=50)

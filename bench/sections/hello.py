@@ -1,7 +1,7 @@
 """Building hello world into an executable"""
 
 from harness import DOIR, ROOT, is_installed, measure_command, milliseconds
-from harness import print_goal, print_table, run
+from harness import print_table, print_target, run
 
 HELLO = "Hello, world!\n"
 HELLO_IN_C = '#include <stdio.h>\nint main(void) { printf("Hello, world!\\n"); }\n'
@@ -26,4 +26,4 @@ def report(scratch):
             rows.append([name, milliseconds(theirs), f"{ratios[name]:.1f}x"])
     print_table(rows)
     if "gcc" in ratios:
-        print_goal("at least 2x faster than gcc", ratios["gcc"] >= 2)
+        print_target("hello world, built: gcc / doir", ratios["gcc"], at_least=3)

@@ -1,6 +1,6 @@
 """Editing a copy of the default interface, and building hello world with it"""
 
-from harness import DOIR, ROOT, Failure, measure, milliseconds, print_goal, print_table, run
+from harness import DOIR, ROOT, Failure, measure, milliseconds, print_table, print_target, run
 from sections.hello import HELLO, measure_build
 
 # The copy of the default interface gains a pass, which makes each function print the edit's number.
@@ -38,4 +38,4 @@ def report(scratch):
         ["default", milliseconds(plain), ""],
         ["edited copy, with a pass", milliseconds(edited), f"{edited / plain:.2f}x"],
     ])
-    print_goal("at most 3x", edited <= 3 * plain)
+    print_target("hello world: an edited interface / the default", edited / plain, at_most=3)

@@ -2,7 +2,7 @@
 
 import statistics
 
-from harness import DOIR, is_installed, measure_command, milliseconds, print_goal, print_table, run
+from harness import DOIR, is_installed, measure_command, milliseconds, print_table, print_target, run
 from kernels import KERNELS, enlarge
 
 
@@ -22,4 +22,4 @@ def report(scratch):
         rows.append([kernel.name, f"{kernel.large_size:,}", *times, f"{ratios[-1]:.2f}x"])
     mean = statistics.geometric_mean(ratios)
     print_table([*rows, ["geometric mean", "", "", "", f"{mean:.2f}x"]])
-    print_goal("each within 3x", max(ratios) <= 3)
+    print_target("enlarged compile-time kernels, at worst: doir / gcc -O2", max(ratios), at_most=1.5)

@@ -1,11 +1,8 @@
 """Compiling the SQLite amalgamation to an object at -O0"""
 
-import os
-import subprocess
-
 from c_sources import folder_of
-from harness import DOIR, Failure, is_installed, measure_command, milliseconds
-from harness import print_goal, print_table, run
+from harness import DOIR, is_installed, measure_command, milliseconds, peak_mebibytes
+from harness import print_table, print_target, run
 
 PEERS = {"gcc": "gcc", "clang": "clang-19", "tcc": "tcc"}
 
@@ -20,14 +17,6 @@ int main(void) {
     return sqlite3_open(":memory:", &database) || sqlite3_exec(database, query, print, 0, 0);
 }
 """
-
-
-def peak_mebibytes(command):
-    """Of the largest process that the command runs, and never less than Python's own."""
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status != 0:
-        raise Failure(f"`{command[0]}` failed")
-    return usage.ru_maxrss / 1024
 
 
 def report(scratch):
@@ -50,6 +39,7 @@ def report(scratch):
         rows.append([name, milliseconds(times[name]), ratio, memory, milliseconds(text)])
     print_table(rows)
     if "gcc" in times and "clang" in times:
-        is_faster = times["doir cc"] < min(times["gcc"], times["clang"])
-        print_goal("faster than gcc and clang", is_faster)
-        print_goal("no more memory than clang", peaks["doir cc"] <= peaks["clang"])
+        lead = min(times["gcc"], times["clang"]) / times["doir cc"]
+        share = peaks["doir cc"] / min(peaks["gcc"], peaks["clang"])
+        print_target("SQLite at -O0, time: the faster of gcc and clang / doir", lead, at_least=3)
+        print_target("SQLite at -O0, memory: doir / the smaller of gcc and clang", share, at_most=1)

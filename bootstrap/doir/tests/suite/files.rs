@@ -21,7 +21,7 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::expectations::Expectations;
 use crate::process::{self, Ended, Scratch};
-use crate::{NATIVE, Outcome, ensure, files_under, name_of, riscv64, trial};
+use crate::{NATIVE, Outcome, ensure, files_under, name_of, optimiser, riscv64, trial};
 
 const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
 /// The layers that build again, to a program that behaves the same.
@@ -157,13 +157,18 @@ impl Case {
 
     fn check_program(&self) -> Outcome {
         let (input, status) = (self.input()?, self.expected.status()?);
-        let first = self.run_on("jit", &input)?;
+        let first = self.run_on("jit", "-O0", &input)?;
         self.compare("out", &first.stdout)?;
         if self.has("err") {
             self.compare("err", first.stderr.as_bytes())?;
         }
-        self.run_on("interpreter", &input)?.with_stdout(&first.stdout)?;
+        self.run_on("interpreter", "-O0", &input)?.with_stdout(&first.stdout)?;
+        self.run_on("jit", "-O2", &input)?.with_stdout(&first.stdout)?;
         self.check_executables(&HOST, &first.stdout)?;
+        let passes = optimiser::random_passes(&name_of(&self.path));
+        let how = [self.name(), "-O2", "--passes", &passes];
+        let ended = self.run_natively(&HOST, &how, b"", &input)?;
+        self.check_ending(ended)?.with_stdout(&first.stdout)?;
         for layer in REBUILT_LAYERS {
             let ended = self.run_natively(&HOST, &["-"], &self.emit(layer)?, &input);
             let checked = ended.and_then(|it| it.with_status(status)?.with_stdout(&first.stdout));
@@ -207,8 +212,8 @@ impl Case {
         if self.has("in") { fs::read(self.path.with_extension("in")) } else { Ok(Vec::new()) }
     }
 
-    fn run_on(&self, engine: &str, input: &[u8]) -> Result<Ended, Failed> {
-        let mut arguments = vec!["run", "--engine", engine, self.name(), "--"];
+    fn run_on(&self, engine: &str, level: &str, input: &[u8]) -> Result<Ended, Failed> {
+        let mut arguments = vec!["run", "--engine", engine, level, self.name(), "--"];
         arguments.extend(self.expected.arguments.iter().map(String::as_str));
         self.check_ending(self.doir(&arguments, input)?)
     }

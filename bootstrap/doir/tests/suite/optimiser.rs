@@ -1,12 +1,92 @@
-//! The optimiser against an interpreter of the ssa layer, and its rules against arithmetic.
+//! The optimiser against an interpreter of the ssa layer, its rules against arithmetic, and the
+//! flags that steer and show it.
 
-use libtest_mimic::Trial;
+use std::sync::LazyLock;
 
-use crate::process::{self, compiler};
-use crate::{Outcome, repository, trials_of};
+use libtest_mimic::{Failed, Trial};
+
+use crate::process::{self, Scratch, compiler};
+use crate::{Outcome, ensure, repository, trials_of};
+
+const RANDOM_ORDER_LENGTH: usize = 30;
+
+const PROGRAM: &str = r#"
+@no_inline
+%"<b>&" : (x: u64) -> u64 = { return x / 7 + x / 7 }
+main : () -> i32 = { return i32(%"<b>&"(70)) }
+"#;
 
 pub fn trials() -> Vec<Trial> {
-    trials_of!("optimiser", &[], [random_functions_keep_their_behaviour, rules_hold_on_numbers])
+    trials_of!(
+        "optimiser",
+        &[],
+        [
+            random_functions_keep_their_behaviour,
+            rules_hold_on_numbers,
+            only_the_listed_passes_run,
+            emitting_stops_after_a_pass,
+            the_manual_lists_each_pass,
+            the_picture_stands_alone_and_keeps_names_as_text,
+        ]
+    )
+}
+
+/// The names of the passes, which the compiler lists when it is given a wrong one.
+static PASSES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let arguments = ["check", "--passes", "none", "examples/hello.doir"];
+    let ended = process::run(&compiler(), arguments, repository(), b"").expect("the compiler runs");
+    let (_, names) = ended.stderr.split_once("there are: ").expect("the passes are listed");
+    names.lines().take(1).flat_map(str::split_whitespace).map(String::from).collect()
+});
+
+/// A list for `--passes`, which is always the same for one seed.
+pub fn random_passes(seed: &str) -> String {
+    let scramble = |state: u64, byte: u8| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let mut state = seed.bytes().fold(1, scramble);
+    let mut next = || {
+        state = scramble(state, 1);
+        PASSES[(state >> 32) as usize % PASSES.len()].as_str()
+    };
+    Vec::from_iter((0..RANDOM_ORDER_LENGTH).map(|_| next())).join(",")
+}
+
+fn emit(flags: &str) -> Result<String, Failed> {
+    let scratch = Scratch::with(&[("a.doir", PROGRAM)])?;
+    Ok(String::from_utf8(
+        scratch.doir(&format!("build a.doir -o - {flags}"))?.with_status(0)?.stdout,
+    )?)
+}
+
+fn only_the_listed_passes_run() -> Outcome {
+    for (passes, divisions) in [("promote", 2), ("number-values", 1), ("expand-division", 0)] {
+        let text = emit(&format!("--emit ssa --passes {passes}"))?;
+        ensure(text.matches("divide_unsigned").count() == divisions, text)?;
+    }
+    Scratch::with(&[])?.doir("run a.doir --passes prove,x")?.with_status(2)?.saying("`x`")?;
+    Ok(())
+}
+
+fn emitting_stops_after_a_pass() -> Outcome {
+    for (pass, divisions) in [("promote", 2), ("prove", 1), ("expand-division", 0)] {
+        let text = emit(&format!("-O2 --emit {pass}"))?;
+        ensure(text.matches("divide_unsigned").count() == divisions, &text)?;
+        process::run(&compiler(), ["run", "-"], repository(), text.as_bytes())?.with_status(20)?;
+    }
+    Ok(())
+}
+
+fn the_manual_lists_each_pass() -> Outcome {
+    let page = std::fs::read_to_string(repository().join("docs/optimiser.md"))?;
+    PASSES.iter().try_for_each(|pass| ensure(page.contains(&format!("\n| `{pass}` |")), pass))
+}
+
+fn the_picture_stands_alone_and_keeps_names_as_text() -> Outcome {
+    let page = emit("-O2 --emit html --filter b>")?;
+    ensure(page.matches("<details").count() == 1, "the filter chooses one function")?;
+    ensure(page.contains("&lt;b&gt;&amp;") && !page.contains("<b>"), "the name is escaped")?;
+    ensure(!page.contains("src=") && !page.contains("href="), "it names no other file")?;
+    let (_, after) = page.split_once("<h2>expand-division</h2>").ok_or("a pass is missing")?;
+    ensure(after.contains("<rect") && after.contains("multiply_high"), "it shows what changed")
 }
 
 fn random_functions_keep_their_behaviour() -> Outcome {
