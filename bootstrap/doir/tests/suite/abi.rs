@@ -43,6 +43,8 @@ pub fn trials() -> Vec<Trial> {
     let asked = std::env::var("ABI_SIGNATURES").ok().and_then(|count| count.parse().ok());
     let mut trials = Vec::new();
     for target in &TARGETS {
+        let name = format!("abi/{}/empty_members", target.name);
+        trials.push(trial(name, target.tools, move || check_empty_members(target)));
         for (language, usual) in ["c", "doir"].into_iter().zip(USUAL_COUNTS) {
             for seed in 0..asked.unwrap_or(usual).div_ceil(BATCH_SIZE) as u64 {
                 let name = format!("abi/{}/{language}/seed_{seed:02}", target.name);
@@ -66,6 +68,16 @@ fn check(target: &Target, language: &str, seed: u64) -> Outcome {
         let message = failure.message().unwrap_or_default();
         format!("{message}\nthe files are in {}", scratch.keep().display()).into()
     })
+}
+
+fn check_empty_members(target: &Target) -> Outcome {
+    let callee = include_str!("abi/empty_members.c");
+    let caller = format!("#define CALLER\n{callee}");
+    for [ours, theirs] in [[callee, &caller], [&caller, callee]] {
+        let scratch = Scratch::with(&[("ours.c", ours), ("theirs.c", theirs)])?;
+        link_and_run(target, &scratch, "cc -c ours.c")?;
+    }
+    Ok(())
 }
 
 fn link_and_run(target: &Target, scratch: &Scratch, command: &str) -> Outcome {
