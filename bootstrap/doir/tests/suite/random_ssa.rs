@@ -3,6 +3,8 @@
 //! Operands are mostly fresh values and edge constants, so that a back end folds them, and each
 //! `i32` ends up extended, which shows what lies above it in its register.
 
+use crate::random::Random;
+
 const EDGES: [i64; 12] = [
     1,
     1 << 5,
@@ -31,7 +33,7 @@ const EXPRESSIONS_PER_FUNCTION: usize = 6;
 const DEPTH: u32 = 4;
 
 struct Generator {
-    state: u64,
+    random: Random,
     text: String,
     names: usize,
     /// The values that later expressions may use again, each with its kind.
@@ -42,7 +44,8 @@ struct Generator {
 pub fn program(seed: u64, functions: usize) -> String {
     let text =
         "ssa_layer : u32 = 1\n@system\nwrite_file : (p1: i64, p2: words(16, 8, i64, i64)) -> i64\n";
-    let mut generator = Generator { state: seed, text: text.into(), names: 0, values: Vec::new() };
+    let mut generator =
+        Generator { random: Random(seed), text: text.into(), names: 0, values: Vec::new() };
     generator.text += "var memory : data(8192, 8) = \"\"\n";
     (0..functions).for_each(|number| generator.function(number));
     generator.main(functions);
@@ -50,20 +53,16 @@ pub fn program(seed: u64, functions: usize) -> String {
 }
 
 impl Generator {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
-    }
-
     fn pick(&mut self, words: &'static str) -> &'static str {
         let words: Vec<&str> = words.split_whitespace().collect();
-        words[self.below(words.len())]
+        self.random.pick(&words)
     }
 
     fn number(&mut self, kind: &str) -> String {
-        let near = EDGES[self.below(EDGES.len())].wrapping_add(self.below(3) as i64 - 1);
-        let bits = match self.below(8) {
-            0 => near.wrapping_mul(self.state as i64),
+        let near =
+            EDGES[self.random.below(EDGES.len())].wrapping_add(self.random.below(3) as i64 - 1);
+        let bits = match self.random.below(8) {
+            0 => near.wrapping_mul(self.random.bits() as i64),
             1 | 2 => near.wrapping_neg(),
             _ => near,
         };
@@ -117,26 +116,26 @@ impl Generator {
     }
 
     fn value(&mut self, kind: &'static str, depth: u32) -> String {
-        if depth == 0 || self.below(8) == 0 {
+        if depth == 0 || self.random.below(8) == 0 {
             let known: Vec<String> =
                 self.values.iter().filter(|it| it.1 == kind).map(|it| it.0.clone()).collect();
-            return known[self.below(known.len())].clone();
+            return known[self.random.below(known.len())].clone();
         }
-        let name = match self.below(12) {
+        let name = match self.random.below(12) {
             0 => self.choice(kind, depth - 1),
             _ => {
                 let call = self.call(kind, depth - 1);
                 self.emit(kind, call)
             }
         };
-        if self.below(6) == 0 {
+        if self.random.below(6) == 0 {
             self.values.push((name.clone(), kind));
         }
         name
     }
 
     fn operands(&mut self, kind: &'static str, depth: u32) -> String {
-        let constant = self.below(4);
+        let constant = self.random.below(4);
         let [a, b] = [0, 1]
             .map(|side| if side == constant { self.number(kind) } else { self.value(kind, depth) });
         format!("{a}, {b}")
@@ -144,7 +143,7 @@ impl Generator {
 
     fn call(&mut self, kind: &'static str, depth: u32) -> String {
         let other = self.pick("i32 i64");
-        match (self.below(12), kind) {
+        match (self.random.below(12), kind) {
             (0, _) => format!("{}({})", self.pick(UNARY), self.value(kind, depth)),
             (1, _) => format!("{}({})", self.pick(EXTENSIONS), self.value(other, depth)),
             (2..=4, "i32") => format!("truncate({})", self.value("i64", depth)),
@@ -173,7 +172,7 @@ impl Generator {
 
     fn comparison(&mut self, depth: u32) -> String {
         let kind = self.pick("i32 i64");
-        if self.below(4) != 0 {
+        if self.random.below(4) != 0 {
             return format!("{}({})", self.pick(COMPARISONS), self.operands(kind, depth));
         }
         // The quotient may be infinite, or NaN.
@@ -189,9 +188,9 @@ impl Generator {
     fn access(&mut self, kind: &'static str, depth: u32) -> String {
         let offset = self.pick("0 8 120 2040 2048 4096");
         let address = self.emit("i64", "conceal(memory)".into());
-        let address = if self.below(2) == 0 { "memory" } else { &address };
+        let address = if self.random.below(2) == 0 { "memory" } else { &address };
         let stored = self.value(kind, depth);
-        match self.below(6) {
+        match self.random.below(6) {
             0 => return format!("atomic_{}(memory, {stored})", self.pick("exchange add")),
             1 => return format!("compare_exchange(memory, {}, {stored})", self.value(kind, 0)),
             _ => {}
@@ -211,7 +210,7 @@ impl Generator {
         let sides = self.operands(kind, depth);
         let comparison = self.comparison(depth);
         let test = self.emit("i32", comparison);
-        if self.below(2) == 0 {
+        if self.random.below(2) == 0 {
             return self.emit(kind, format!("select({test}, {sides})"));
         }
         let (chosen, otherwise) = sides.split_once(", ").expect("there are two");
