@@ -10,9 +10,6 @@ use super::machines::{HOST, LEVELS, MACHINES, Machine, run_on_mizu, text_of};
 use crate::process::{Ended, Scratch};
 use crate::{Outcome, ensure, repository, trial};
 
-/// The runnable cases that `doir run` cannot pass, each with its reason.
-const NOT_ON_MIZU: [(&str, &str); 0] = [];
-
 fn folder() -> PathBuf {
     repository().join("../shared/conformance/c")
 }
@@ -37,12 +34,7 @@ pub fn trials() -> Vec<Trial> {
             let test = move || runs_natively(machine, &path, &case);
             trials.push(trial(title(machine.name), machine.needs, test));
         }
-        let exception = NOT_ON_MIZU.iter().find(|(it, _)| *it == name);
-        let reason = exception.map(|(_, reason)| format!(" ({reason})")).unwrap_or_default();
-        let test = move || check(run_on_mizu(&Scratch::with(&[])?, "-O0", &path)?, &case);
-        trials.push(
-            Trial::test(title("mizu") + &reason, test).with_ignored_flag(exception.is_some()),
-        );
+        trials.push(Trial::test(title("mizu"), move || runs_on_mizu(&path, &case)));
     }
     trials
 }
@@ -56,6 +48,11 @@ fn is_rejected(path: &str) -> Outcome {
 fn runs_natively(machine: &Machine, path: &str, case: &Value) -> Outcome {
     let scratch = Scratch::with(&[])?;
     LEVELS.iter().try_for_each(|level| check(machine.try_ours(&scratch, &[level, path])?, case))
+}
+
+fn runs_on_mizu(path: &str, case: &Value) -> Outcome {
+    let scratch = Scratch::with(&[])?;
+    LEVELS.iter().try_for_each(|level| check(run_on_mizu(&scratch, level, path)?, case))
 }
 
 fn check(ended: Ended, case: &Value) -> Outcome {
