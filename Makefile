@@ -70,6 +70,7 @@ ifdef FILTER
 	$(CARGO) test --release -p doir --test suite -- '$(FILTER)'
 else
 	$(CARGO) test --release --workspace --no-fail-fast
+	$(CARGO) test --release -p mizu --no-default-features --test machine
 endif
 
 test-abi: stage2
@@ -79,6 +80,9 @@ lint: stage2
 	$(CARGO) fmt --check
 	@echo doir fmt --check; $(DOIR) fmt --check $(FORMATTED)
 	$(CARGO) clippy --all-targets -- -D warnings
+	for features in '' jit ffi; do \
+		$(CARGO) clippy -p mizu --no-default-features --features "$$features" -- -D warnings || exit; \
+	done
 	$(CARGO) check --locked
 	$(DOIR) check --root . selfhost/main.doir
 

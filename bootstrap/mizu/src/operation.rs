@@ -188,6 +188,15 @@ impl Operation {
         self.shape().operands().contains(&operand)
     }
 
+    /// The width of the word, if this is an atomic operation.
+    pub(crate) fn atomic_width(self) -> Option<Width> {
+        use Operation::*;
+        match self {
+            AtomicLoad(it) | AtomicExchange(it) | AtomicAdd(it) | CompareExchange(it) => Some(it),
+            _ => None,
+        }
+    }
+
     /// Whether execution never goes on to the next instruction.
     pub const fn ends_flow(self) -> bool {
         use Operation::*;

@@ -14,6 +14,7 @@ use crate::{Definition, Operation, Result, Symbol, foreign};
 
 /// Performs `operation`, and gives its result if it has one. Its third input is the register `c`,
 /// its symbol, or else the register `out`. `argument` reads x12 and the registers after it.
+#[cfg_attr(not(feature = "ffi"), expect(unused_variables))]
 pub(crate) fn perform(
     machine: &Shared,
     operation: Operation,
@@ -22,6 +23,7 @@ pub(crate) fn perform(
 ) -> u64 {
     macro_rules! atomic {
         ($atomic:ty) => {{
+            machine.step();
             // SAFETY: the caller of the machine vouches for the program's pointers.
             let word = unsafe { &*(a as *const $atomic) };
             match operation {
@@ -36,14 +38,8 @@ pub(crate) fn perform(
         // `a` is a symbol that had no address when the code was translated.
         LoadAddress => return machine.link_or_fault(|it| it.address(Symbol(a as u32))) as u64,
         ThreadAddress => return thread_address(machine, Symbol(c as u32)),
-        AtomicLoad(width) | AtomicExchange(width) | AtomicAdd(width) | CompareExchange(width) => {
-            machine.step();
-            return if width == Width::W32 {
-                atomic!(AtomicU32).into()
-            } else {
-                atomic!(AtomicU64)
-            };
-        }
+        _ if operation.atomic_width() == Some(Width::W32) => return atomic!(AtomicU32).into(),
+        _ if operation.atomic_width() == Some(Width::W64) => return atomic!(AtomicU64),
         Fence => fence(SeqCst),
         // SAFETY: any size may be asked for.
         Allocate => return unsafe { libc::malloc(a as usize) } as u64,
@@ -82,7 +78,7 @@ pub(crate) fn perform(
             // SAFETY: the caller of the machine vouches for the program's calls.
             return unsafe { crate::interface::perform(machine, operation, inputs, argument) };
             #[cfg(not(feature = "ffi"))]
-            fault::raise(FaultKind::Link((crate::Error::NoLibffi, inputs, argument).0))
+            fault::raise(FaultKind::Link(crate::Error::NoLibffi))
         }
         _ => return operation.evaluate(a, b).expect("the engines perform the others themselves"),
     }

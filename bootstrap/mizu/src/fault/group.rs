@@ -1,7 +1,7 @@
 //! Supervision: the system threads of one run form a group, and the first fault stops them all.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::signals::{Installation, TIMER};
@@ -10,12 +10,15 @@ use crate::Error;
 use crate::machine::lock;
 use crate::thread::fiber::{Fiber, Outcome};
 
+/// How often a member is asked to stop. One request can be lost, as when it lifts its time limit.
+const REMINDER: Duration = Duration::from_millis(10);
+
 #[derive(Default)]
 pub(crate) struct Group {
     members: Mutex<Vec<libc::pthread_t>>,
     departures: Condvar,
     /// Set once the run is over, with the fault that ended it.
-    pub(super) ending: OnceLock<Option<Fault>>,
+    ending: OnceLock<Option<Fault>>,
     /// Whether a member was stopped in native code, and so may hold a lock for ever.
     pub(super) is_damaged: AtomicBool,
     /// Whether it was started outside supervision, so that nobody waits for its fault.
@@ -45,7 +48,6 @@ pub fn supervise<R>(
         handler(fault);
     }
     drop((installation, fiber));
-    group.wait_for_members();
     Ok(result.unwrap_or_else(|| std::process::exit(0)))
 }
 
@@ -54,10 +56,7 @@ pub(crate) fn catch(fiber: Result<Fiber, Error>, limit: Option<Duration>) -> Res
     let group = Arc::<Group>::default();
     let installation = Installation::new(&group)?;
     installation.supervisor.set_timer(limit);
-    let result = group.run(&mut fiber?, true);
-    drop(installation);
-    group.wait_for_members();
-    result
+    group.run(&mut fiber?, true)
 }
 
 impl Group {
@@ -71,7 +70,7 @@ impl Group {
     pub fn run_member(self: Arc<Group>, fiber: Result<Fiber, Error>) -> Option<u64> {
         match fiber.and_then(|fiber| Ok((Installation::new(&self)?, fiber))) {
             Ok((_installation, mut fiber)) => self.run(&mut fiber, false).ok(),
-            Err(error) => self.end(&lock(&self.members), Some(error.into())).and(None),
+            Err(error) => self.end(Some(error.into())).and(None),
         }
     }
 
@@ -84,29 +83,24 @@ impl Group {
             Some(Outcome::Ended(result)) => result.map_err(|fault| *fault),
             _ => Err(Fault { kind: FaultKind::TimeOut, backtrace: Default::default() }),
         };
-        let mut members = lock(&self.members);
-        members.retain(|&member| member != this);
+        lock(&self.members).retain(|&member| member != this);
         self.departures.notify_all();
         if !is_first && result.is_ok() {
             return result;
         }
-        self.end(&members, result.clone().err()).map_or(result, Err)
+        self.end(result.clone().err()).map_or(result, Err)
     }
 
-    /// Ends the run unless it has ended, and gives the fault that ended it. Members are stopped
-    /// as if their time were up.
-    fn end(&self, members: &[libc::pthread_t], fault: Option<Fault>) -> Option<Fault> {
-        if let (Some(fault), true) = (&fault, self.is_orphan) {
-            super::abort(fault);
-        }
-        if self.ending.set(fault).is_ok() {
+    /// Ends the run, stops its members as if their time were up, and gives the first fault.
+    fn end(&self, fault: Option<Fault>) -> Option<Fault> {
+        fault.as_ref().filter(|_| self.is_orphan).inspect(|fault| super::abort(fault));
+        let (first, mut members) = (self.ending.get_or_init(|| fault), lock(&self.members));
+        while !members.is_empty() {
             // SAFETY: a member is alive for as long as it is listed.
             members.iter().for_each(|&member| _ = unsafe { libc::pthread_kill(member, TIMER) });
+            let waited = self.departures.wait_timeout_while(members, REMINDER, |it| !it.is_empty());
+            members = waited.unwrap_or_else(PoisonError::into_inner).0;
         }
-        self.ending.get()?.clone()
-    }
-
-    fn wait_for_members(&self) {
-        drop(self.departures.wait_while(lock(&self.members), |members| !members.is_empty()));
+        first.clone()
     }
 }

@@ -108,9 +108,7 @@ pub fn set_time_limit(limit: Option<Duration>) {
         if PENDING.get() == Some(&FaultKind::TimeOut) {
             forget_pending();
         }
-        // That may have been a request to stop, which must not be lost.
-        let has_ended = supervisor.group().ending.get().is_some();
-        supervisor.set_timer(if has_ended { Some(Duration::ZERO) } else { limit });
+        supervisor.set_timer(limit);
     }
 }
 

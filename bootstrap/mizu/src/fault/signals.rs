@@ -13,9 +13,9 @@ use memmap2::MmapMut;
 
 use super::{FaultKind, Group, IS_INTERRUPTIBLE, PENDING, STAGE, SUPERVISOR, Stage};
 use crate::Error;
-use crate::thread::fiber::RUNNING;
 #[cfg(jit)]
-use {super::MACHINE, crate::jit::unwind};
+use crate::jit::unwind;
+use crate::thread::fiber::RUNNING;
 
 const HANDLER_STACK_SIZE: usize = 1 << 20;
 /// The inaccessible low end of a fiber's stack.
@@ -51,12 +51,8 @@ impl Installation<'_> {
         // SAFETY: zero is a valid value of these C structures, `on_signal` has the type that
         // `SA_SIGINFO` asks for, and the handler's stack is withdrawn before it is freed.
         unsafe {
-            let (mut action, mut event, mut timer, mut outer_stack): (
-                libc::sigaction,
-                libc::sigevent,
-                _,
-                _,
-            ) = mem::zeroed();
+            let (mut action, mut event): (libc::sigaction, libc::sigevent) = mem::zeroed();
+            let (mut timer, mut outer_stack) = mem::zeroed();
             action.sa_sigaction = on_signal as *const () as usize;
             action.sa_flags =
                 libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_NODEFER | libc::SA_RESTART;
@@ -112,21 +108,17 @@ impl Supervisor {
         PENDING.set(Some(kind));
         self.set_timer(Some(GRACE));
         #[cfg(jit)]
-        MACHINE.get().filter(|it| it.options.engine == crate::Engine::Jit).map(unwind::revoke);
+        unwind::revoke();
     }
 }
 
+#[cfg_attr(not(jit), expect(unused_variables))]
 extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     // SAFETY: the field is plain data, and is used only for the signals that set it.
     let address = unsafe { info.si_addr() } as usize;
-    let place = cfg_select! {
-        jit => context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize,
-        _ => (context, usize::MAX).1,
-    };
-    let is_fetch = signal == libc::SIGSEGV && address == place;
     let (is_translated, is_revoked) = cfg_select! {
-        jit => unwind::classify(MACHINE.get(), place, is_fetch),
-        _ => (false, is_fetch),
+        jit => unwind::classify(context, signal == libc::SIGSEGV, address),
+        _ => (false, false),
     };
     // This is how a group stops its members.
     let is_request = signal == TIMER && info.si_code == libc::SI_TKILL;
@@ -139,9 +131,7 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &mut lib
         (Some(_), _, Stage::Walking) if signal != TIMER => super::report(),
         (Some(_), _, Stage::Walking | Stage::Reporting) => super::give_up(),
         (Some(supervisor), Some(running), _) => (supervisor, running.bounds.0),
-        (Some(supervisor), None, _) if signal == TIMER => {
-            return supervisor.defer(&FaultKind::TimeOut);
-        }
+        (Some(it), None, _) if signal == TIMER => return it.defer(&FaultKind::TimeOut),
         // SAFETY: both calls are safe in a signal handler. They end the process with the signal.
         _ => return unsafe { _ = (libc::signal(signal, libc::SIG_DFL), libc::raise(signal)) },
     };
@@ -166,6 +156,6 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &mut lib
     };
     super::stop(kind, !is_in_mizu);
     #[cfg(jit)]
-    unwind::step_out(&mut context.uc_mcontext.gregs, MACHINE.get(), is_fetch);
+    unwind::step_out(&mut context.uc_mcontext.gregs, address);
     super::walk_and_report()
 }

@@ -3,104 +3,39 @@
 //! [`Interpreter::perform`] says once what each operation does. The loop has an arm for each row
 //! of the instruction table, into which it is inlined with that row's operation as a constant.
 
-use std::slice;
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use super::activation::*;
 use super::decode::{Routine, Step};
-use super::{Callee, INNERMOST, STACK_SIZE, native, stack_start};
+use super::{Callee, INNERMOST, entry::fork, native};
 use crate::arena::Region;
 use crate::fault::{self, FaultKind};
 use crate::instruction::code_address;
 use crate::machine::Shared;
 use crate::operation::{Access, Operation::*, Origin};
 use crate::table::with_instruction_table;
-use crate::{Instruction, Opcode, Operand, Operation, Tracer, arithmetic, service};
+use crate::{Opcode, Operand, Operation, Tracer, arithmetic, service};
 
-struct Interpreter<'a> {
-    machine: &'a Shared,
+pub(super) struct Interpreter<'a> {
+    pub machine: &'a Shared,
     /// The lowest address of the stack.
-    limit: usize,
+    pub limit: usize,
     /// The activation that stands for the native caller. Returning to it ends the loop.
-    entry: Activation,
-    activation: Activation,
-    next: *const Step,
-}
-
-/// What passes between native code and the interpreter: the arguments, and then the results.
-#[derive(Default)]
-pub(crate) struct Words {
-    pub integers: [u64; 6],
-    pub floats: [u64; 8],
-    /// The address of the stack words.
-    pub incoming: u64,
-    /// Whether the result is a `long double`.
-    pub is_extended: bool,
-}
-
-/// Where a forked thread starts: its step, and its activation from `FRAME` up.
-pub(crate) struct Fork(usize, Vec<u8>);
-
-/// Runs `routine` for a native caller, from its start or from a fork.
-///
-/// # Safety
-///
-/// `routine` must belong to `machine`, and the program must be sound. The rest of this file
-/// relies on that, and on the verifier, which keeps every step inside its routine.
-pub(crate) unsafe fn run(
-    machine: &Shared,
-    routine: &Routine,
-    words: &mut Words,
-    fork: Option<&Fork>,
-) {
-    let (limit, outer) = (stack_start(), Activation(INNERMOST.get()));
-    let entry = Activation(if outer.0 == 0 { limit + STACK_SIZE } else { outer.outgoing() });
-    let bottom = entry.0.wrapping_add_signed(LAST_FIXED.into()) & !15;
-    if bottom < limit {
-        overflow();
-    }
-    entry.set(CALLER, outer.0 as u64);
-    entry.set(ROUTINE, 0);
-    entry.set(FRAME, bottom as u64);
-    (0..6).for_each(|index| entry.set(integer(index), words.integers[index]));
-    (0..8).for_each(|index| entry.set(float(index), words.floats[index]));
-
-    let next = std::ptr::null();
-    let mut interpreter = Interpreter { machine, limit, entry, activation: entry, next };
-    interpreter.enter(routine, 6, 8);
-    let activation = interpreter.activation;
-    if let Some(Fork(step, bytes)) = fork {
-        let frame = activation.0.checked_sub(bytes.len()).filter(|&frame| frame >= limit);
-        let frame = frame.unwrap_or_else(|| overflow());
-        // SAFETY: the range is in the stack, and the copy holds the same routine's activation.
-        unsafe { (frame as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
-        activation.set(CALLER, entry.0 as u64);
-        activation.set(FRAME, frame as u64);
-        interpreter.next = *step as *const Step;
-    } else {
-        activation.set(INCOMING, words.incoming);
-    }
-    let last = fault::interruptible(true, || match &machine.options.trace {
-        None => interpreter.dispatch(),
-        Some(tracer) => interpreter.trace(tracer),
-    });
-
-    INNERMOST.set(outer.0);
-    words.is_extended = last.extra == Instruction::EXTENDED;
-    (0..2).for_each(|index| words.integers[index] = entry.get(integer(index)));
-    (0..2).for_each(|index| words.floats[index] = entry.get(float(index)));
+    pub entry: Activation,
+    pub activation: Activation,
+    pub next: *const Step,
 }
 
 impl Interpreter<'_> {
     /// Runs until the outermost function returns, and gives the step with which it did.
     #[inline(never)]
-    fn dispatch(self) -> Step {
+    pub(super) fn dispatch(self) -> Step {
         // A copy of its own can stay in registers.
         let mut this = Interpreter { ..self };
         macro_rules! dispatch {
             ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
                 loop {
-                    // SAFETY: see `run`.
+                    // SAFETY: see `entry::run`.
                     let step = unsafe { &*this.next };
                     match step.opcode {
                         $(Opcode::$opcode => {
@@ -117,10 +52,10 @@ impl Interpreter<'_> {
 
     /// The same, telling `tracer` of each instruction.
     #[inline(never)]
-    fn trace(mut self, tracer: &Tracer) -> Step {
+    pub(super) fn trace(mut self, tracer: &Tracer) -> Step {
         loop {
             let activation = self.activation;
-            // SAFETY: see `run`.
+            // SAFETY: see `entry::run`.
             let (step, routine) =
                 unsafe { (&*self.next, &*(activation.get(ROUTINE) as *const Routine)) };
             let has = |register| usize::from(slot(register).unsigned_abs()) <= routine.size;
@@ -285,7 +220,7 @@ impl Interpreter<'_> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, routine: *const Routine, integers: usize, floats: usize) {
+    pub(super) fn enter(&mut self, routine: *const Routine, integers: usize, floats: usize) {
         let (caller, callee) = (self.activation, Activation(self.activation.outgoing()));
         self.start(callee, routine);
         callee.set(ZERO, 0);
@@ -332,7 +267,7 @@ fn compute(operation: Operation, a: u64, b: u64) -> u64 {
 }
 
 /// Records where `activation` is, for a return to it or a backtrace.
-fn note(activation: Activation, step: &Step) {
+pub(super) fn note(activation: Activation, step: &Step) {
     activation.set(STEP, &raw const *step as u64);
 }
 
@@ -358,31 +293,8 @@ fn distance(activation: Activation, step: &Step, origin: Origin, to: u64) -> isi
     address.wrapping_sub(step.immediate) as isize
 }
 
-/// Starts a thread with a copy of `activation`, `distance` steps on, and gives its handle.
-#[inline(never)]
-fn fork(machine: &Shared, activation: Activation, step: &Step, distance: isize) -> u64 {
-    note(activation, step);
-    activation.set(step.out, 0);
-    let (frame, routine) = (activation.get(FRAME) as usize, activation.get(ROUTINE));
-    let start = (&raw const *step).wrapping_offset(distance) as usize;
-    fault::interruptible(false, || {
-        // SAFETY: this is the activation's part of the stack.
-        let bytes =
-            unsafe { slice::from_raw_parts(frame as _, activation.0.saturating_sub(frame)) };
-        let (fork, address) = (Fork(start, bytes.to_vec()), &raw const *machine as usize);
-        machine.spawn(move || {
-            let mut words = Words::default();
-            // SAFETY: a thread keeps its machine alive, and the machine its routines.
-            unsafe {
-                run(&*(address as *const _), &*(routine as *const _), &mut words, Some(&fork))
-            };
-            words.integers[0]
-        })
-    })
-}
-
 #[cold]
-fn overflow() -> ! {
+pub(super) fn overflow() -> ! {
     fault::raise(FaultKind::StackOverflow)
 }
 

@@ -5,6 +5,7 @@
 
 mod activation;
 mod decode;
+mod entry;
 mod execute;
 mod native;
 
@@ -18,11 +19,11 @@ use crate::fault::{self, FaultKind};
 use crate::link::STUB_CALLEE;
 use crate::machine::Shared;
 use crate::thread::fiber::with_locals;
-use crate::{Error, HostFunction, backtrace};
+use crate::{Error, backtrace};
 use activation::{Activation, ROUTINE, STEP};
 pub(crate) use decode::Routine;
 use decode::Step;
-pub(crate) use execute::{Words, run};
+pub(crate) use entry::*;
 
 /// The address space that each thread reserves for activations.
 const STACK_SIZE: usize = 512 << 20;
@@ -63,26 +64,6 @@ impl Callee {
             _ => Callee::Native(!word as usize),
         }
     }
-}
-
-/// Calls what the linked `stub` leads to, on either engine, and gives its first integer result.
-///
-/// # Safety
-///
-/// The stub must belong to `machine`, and the program must be sound.
-pub(crate) unsafe fn invoke(machine: &Shared, stub: usize, integers: [u64; 6]) -> u64 {
-    let ([a, b, c, d, e, f], mut words) = (integers, Words { integers, ..Words::default() });
-    // SAFETY: the caller's promise. Native code follows the C calling convention.
-    fault::running(machine, || unsafe {
-        match Callee::of(stub) {
-            Callee::Routine(routine) => run(machine, &*routine, &mut words, None),
-            Callee::Native(code @ 1..) => {
-                return std::mem::transmute::<usize, HostFunction>(code)(a, b, c, d, e, f);
-            }
-            _ => fault::raise(FaultKind::BadAddress(0)),
-        }
-        words.integers[0]
-    })
 }
 
 /// Whether `address` lies in this thread's stack of activations.

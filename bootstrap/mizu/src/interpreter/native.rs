@@ -13,6 +13,7 @@ const INTEGER_REGISTERS: usize = register::count(ARGUMENTS) as usize;
 /// # Safety
 ///
 /// The function must be one that can be called so.
+#[cfg_attr(not(feature = "ffi"), expect(unused_variables))]
 pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, stack: usize) {
     let integers: [u64; INTEGER_REGISTERS] = std::array::from_fn(|at| activation.get(integer(at)));
     if call.c == 0 && call.target == 0 && call.out <= 1 && call.extra == 0 {
@@ -32,7 +33,7 @@ pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, 
         call_through_libffi(function, call, activation, stack)
     };
     #[cfg(not(feature = "ffi"))]
-    fault::raise(FaultKind::Link((crate::Error::NoLibffi, stack).0))
+    fault::raise(FaultKind::Link(crate::Error::NoLibffi))
 }
 
 #[cfg(feature = "ffi")]

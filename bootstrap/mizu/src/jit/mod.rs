@@ -126,14 +126,6 @@ impl Translator {
                 code.encode(WIDE | LEA, out.or(RAX).register, address);
                 out.or(RAX)
             }
-            by @ (AtomicLoad(width)
-            | AtomicExchange(width)
-            | AtomicAdd(width)
-            | CompareExchange(width))
-                if self.inlines_atomics =>
-            {
-                code.atomic(by, width, of, frame.place(instruction.c))
-            }
             PointerToRegister => {
                 code.encode(WIDE | LEA, RAX.register, a);
                 RAX
@@ -154,7 +146,7 @@ impl Translator {
         Ok(())
     }
 
-    /// Translates an instruction that has no result.
+    /// Translates an instruction that has no result, or is rare.
     #[inline(always)]
     fn effect(
         &mut self,
@@ -195,6 +187,10 @@ impl Translator {
             CallRegister | TailCallRegister => self.call_register(at, a, by == TailCallRegister),
             Return => self.leave(at),
             Unreachable => dynasm!(code.buffer; ud2),
+            _ if let (Some(width), true) = (by.atomic_width(), self.inlines_atomics) => {
+                let old = code.atomic(by, width, of, self.frame.place(at.c));
+                code.copy(out, old);
+            }
             _ => self.delegate(task, at, of),
         }
         Ok(())

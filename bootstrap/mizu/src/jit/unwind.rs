@@ -13,6 +13,7 @@ use libc::{PROT_EXEC, PROT_READ, REG_RIP, REG_RSP};
 
 use crate::arena::{EXECUTABLE_SIZE, Region};
 use crate::backtrace::{Site, record};
+use crate::fault::MACHINE;
 use crate::machine::Shared;
 use crate::thread::fiber::RUNNING;
 
@@ -37,14 +38,19 @@ pub(crate) struct Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        // SAFETY: the table was registered when it was made.
-        self.table.get().inspect(|table| unsafe { __deregister_frame(&***table) });
+        // The code was revoked only for a fault, and so has been walked.
+        if let Some(table) = self.table.get() {
+            _ = REVOKED.compare_exchange(table.start, 0, SeqCst, SeqCst);
+            // SAFETY: the table was registered when it was made.
+            unsafe { __deregister_frame(&**table) };
+        }
     }
 }
 
-/// Makes this thread trap when it next comes to the machine's code. Others wait at that point.
-pub(crate) fn revoke(machine: &'static Shared) {
-    if REVOKED_HERE.get().is_none() {
+/// Makes this thread trap when it next comes to the running machine's code. Others wait at that point.
+pub(crate) fn revoke() {
+    let machine = MACHINE.get().filter(|it| it.options.engine == crate::Engine::Jit);
+    if let (Some(machine), None) = (machine, REVOKED_HERE.get()) {
         REVOKED_HERE.set(Some(machine));
         REVOKED.store(machine.base, SeqCst);
         machine.code.revocations.fetch_add(1, SeqCst);
@@ -126,23 +132,28 @@ pub(crate) fn walk(machine: &Shared) {
     unsafe { _Unwind_Backtrace(visit, machine.base) };
 }
 
-/// Whether the instruction at `place` is in the code of `machine`, and whether it could not be
-/// fetched only because of a [`revoke`].
-pub(crate) fn classify(machine: Option<&Shared>, place: usize, is_fetch: bool) -> (bool, bool) {
+/// Whether the interrupted instruction is in the running machine's code, and whether the fault at
+/// `address` is only that a [`revoke`] kept it from being fetched.
+pub(crate) fn classify(
+    context: &libc::ucontext_t,
+    is_access: bool,
+    address: usize,
+) -> (bool, bool) {
+    let place = context.uc_mcontext.gregs[REG_RIP as usize] as usize;
     let is_in = |base: usize| base != 0 && place.wrapping_sub(base) < EXECUTABLE_SIZE;
-    let is_translated = machine.is_some_and(|machine| is_in(machine.base));
-    (is_translated, is_fetch && (is_translated || is_in(REVOKED.load(SeqCst))))
+    let is_translated = MACHINE.get().is_some_and(|machine| is_in(machine.base));
+    (is_translated, is_access && address == place && (is_translated || is_in(REVOKED.load(SeqCst))))
 }
 
 /// If the interrupted context is in a callee that has no frame yet, and so cannot be unwound, moves
 /// it back into the call.
-pub(crate) fn step_out(registers: &mut [libc::greg_t], machine: Option<&Shared>, is_fetch: bool) {
+pub(crate) fn step_out(registers: &mut [libc::greg_t], address: usize) {
     let place = registers[REG_RIP as usize] as usize;
-    match machine.map(|it| place.wrapping_sub(it.base)).filter(|&at| at < EXECUTABLE_SIZE) {
+    match MACHINE.get().map(|it| place.wrapping_sub(it.base)).filter(|&at| at < EXECUTABLE_SIZE) {
         Some(offset) if Region::Stubs.bounds().contains(&(offset as u32)) => {}
         // SAFETY: an arena's code is always readable.
         Some(_) if unsafe { *(place as *const u8) } == PUSH_RBP => _ = record(Site::Code(place)),
-        None if is_fetch => {}
+        None if address == place => {}
         _ => return,
     }
     // SAFETY: a call has just pushed this word. If the stack pointer is wild after all, the

@@ -33,18 +33,13 @@ struct Channel {
     is_thread: bool,
 }
 
-const NOT_A_CHANNEL: &str = "this is not the handle of a channel";
-
 impl Table {
     /// `None` if the channel is gone.
     fn channel(&mut self, handle: u64) -> Result<Option<&mut Channel>, &'static str> {
         let channel = self.open.get_mut(&handle);
-        let is_thread = channel.as_ref().is_some_and(|it| it.is_thread);
-        if is_thread || !(1..=self.latest).contains(&handle) {
-            Err(NOT_A_CHANNEL)
-        } else {
-            Ok(channel)
-        }
+        let is_valid =
+            channel.as_ref().map_or((1..=self.latest).contains(&handle), |it| !it.is_thread);
+        is_valid.then_some(channel).ok_or("this is not the handle of a channel")
     }
 
     fn remove_if_spent(&mut self, handle: u64) {
@@ -64,7 +59,8 @@ impl Shared {
 
     pub fn close(&self, handle: u64) {
         self.attempt(handle, |table| {
-            Ok(Poll::Ready(_ = table.channel(handle)?.map(|it| it.is_closed = true)))
+            table.channel(handle)?.into_iter().for_each(|channel| channel.is_closed = true);
+            Ok(Poll::Ready(()))
         })
     }
 
@@ -72,8 +68,11 @@ impl Shared {
         self.attempt(handle, |table| {
             let channel = table.channel(handle)?.filter(|channel| !channel.is_closed);
             let channel = channel.ok_or("a word was sent on a closed channel")?;
-            let is_full = channel.capacity != 0 && channel.words.len() as u64 == channel.capacity;
-            Ok(if is_full { Poll::Pending } else { Poll::Ready(channel.words.push_back(word)) })
+            if channel.capacity != 0 && channel.words.len() as u64 == channel.capacity {
+                return Ok(Poll::Pending);
+            }
+            channel.words.push_back(word);
+            Ok(Poll::Ready(()))
         })
     }
 

@@ -52,6 +52,7 @@ fn fifty_million_tail_calls_take_no_stack() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "ffi"), ignore = "needs a feature")]
 fn snprintf_gets_floats_and_stack_words() {
     let mut program = Program::new();
     let snprintf = foreign(&mut program, "snprintf", "");
@@ -75,6 +76,7 @@ fn snprintf_gets_floats_and_stack_words() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "ffi"), ignore = "needs a feature")]
 fn libm_takes_and_gives_both_float_widths() {
     let signature = Signature { floats: 2, float_results: 1, ..Signature::default() };
     let mut program = Program::new();
@@ -98,6 +100,7 @@ fn libm_takes_and_gives_both_float_widths() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "ffi"), ignore = "needs a feature")]
 fn native_code_returns_two_words_of_any_class() {
     #[repr(C)]
     struct Pair<A, B>(A, B);
@@ -129,6 +132,7 @@ fn native_code_returns_two_words_of_any_class() {
 }
 
 #[test]
+#[cfg_attr(not(jit), ignore = "needs a feature")]
 fn c_calls_a_function_by_its_address_from_any_thread() {
     #[repr(C)]
     #[derive(Debug, PartialEq)]
@@ -156,6 +160,7 @@ fn c_calls_a_function_by_its_address_from_any_thread() {
 }
 
 #[test]
+#[cfg_attr(not(jit), ignore = "needs a feature")]
 fn qsort_calls_back_and_a_backtrace_sees_through_it() {
     extern "C" fn trace(machine: u64, _: u64, _: u64, _: u64, _: u64, _: u64) -> u64 {
         let frames = machine_at(machine).backtrace().frames;
@@ -266,6 +271,7 @@ fn linking_keeps_errno() {
 }
 
 #[test]
+#[cfg_attr(not(all(jit, feature = "ffi")), ignore = "needs a feature")]
 fn a_long_double_comes_from_c_and_goes_back() {
     let extended = |it| Instruction { out: 2, extra: Instruction::EXTENDED, ..it };
     let mut program = Program::new();

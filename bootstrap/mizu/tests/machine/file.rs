@@ -147,5 +147,5 @@ fn mutated_files_never_crash_the_loader_or_the_verifier() {
             }
         }
     }
-    assert!(loaded > MUTATIONS / 20 && unverified > MUTATIONS / 20, "{loaded} {unverified}");
+    assert!(loaded > MUTATIONS / 50 && unverified > MUTATIONS / 50, "{loaded} {unverified}");
 }

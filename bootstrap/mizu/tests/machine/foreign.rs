@@ -129,7 +129,7 @@ fn a_bad_description_is_a_trap() {
 }
 
 #[test]
-#[cfg(all(jit, feature = "ffi"))]
+#[cfg_attr(not(all(jit, feature = "ffi")), ignore = "needs a feature")]
 fn c_calls_back_through_an_interface() {
     let mut program = Program::new();
     let compare = "load_u8 x12 x12; load_u8 x13 x13; subtract x12 x12 x13; return 1";

@@ -216,3 +216,23 @@ fn a_host_function_spawns_waits_wakes_and_joins() {
         assert_eq!(attempt(&machine, main, &[&raw const machine as u64]), Ok(190));
     }
 }
+
+#[test]
+fn a_fault_stops_a_thread_that_is_in_the_host() {
+    extern "C" fn nap(_: u64, _: u64, _: u64, _: u64, _: u64, _: u64) -> u64 {
+        std::thread::sleep(Duration::from_micros(50));
+        0
+    }
+    let mut program = Program::new();
+    host(&mut program, "nap");
+    let text = "fork_relative_immediate x0 3; call 1; jump 1; sleep_microseconds x12; unreachable";
+    let script = Script::new(program, text);
+    for engine in ENGINES {
+        let (machine, main) = script.machine(engine.into());
+        machine.register_host("nap", nap);
+        assert_eq!(
+            attempt(&machine, main, &[500]),
+            Err("unreachable code was reached at [4]".into())
+        );
+    }
+}
