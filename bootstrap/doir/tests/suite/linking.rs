@@ -319,6 +319,8 @@ fn our_own_links_need_no_tool() -> Outcome {
     without_tools(&["both.c", "one.c", "./libtwo.so", "-lm", "-lpthread", "-ldl"])?
         .with_status(0)?;
     HOST.prints(&scratch, "")?;
+    scratch.write("early.c", "__attribute__((constructor)) void early(void) {}")?;
+    without_tools(&["main.c", "one.c", "early.c"])?.with_status(0)?;
     without_tools(&["-c", "one.c"])?.with_status(0)?;
     without_tools(&["main.c", "one.o"])?.with_status(1)?.saying("the system's linker").map(drop)
 }
