@@ -128,6 +128,7 @@ fn gdb_shows_a_c_program(machine: &Machine) -> Outcome {
         "print calls",
         "print counter",
         "whatis count",
+        "whatis name",
         "print *(Point *)&origin",
         "up",
         "print calls",
@@ -142,7 +143,7 @@ fn gdb_shows_a_c_program(machine: &Machine) -> Outcome {
         "= {{1, 2}, {3, 4}}\n",
         "= 0.25\n",
         "= (int (*)(int)) 0x",
-        "<twice>\n$7 = 0\n$8 = 40\n$9 = 16\ntype = int\n$10 = {x = 1.5, y = 2.5}\n",
+        "<twice>\n$7 = 0\n$8 = 40\n$9 = 16\ntype = int\ntype = char *\n$10 = {x = 1.5, y = 2.5}\n",
         "$11 = 1\n",
     ];
     machine.ours(&scratch, "cc", "-g -c measure.c")?;
