@@ -43,6 +43,8 @@ pub fn trials() -> Vec<Trial> {
     let asked = std::env::var("ABI_SIGNATURES").ok().and_then(|count| count.parse().ok());
     let mut trials = Vec::new();
     for target in &TARGETS {
+        let name = format!("abi/{}/bit_fields_off_their_alignment", target.name);
+        trials.push(trial(name, target.tools, move || bit_fields_off_their_alignment(target)));
         let name = format!("abi/{}/empty_members", target.name);
         trials.push(trial(name, target.tools, move || check_empty_members(target)));
         for (language, usual) in ["c", "doir"].into_iter().zip(USUAL_COUNTS) {
@@ -78,6 +80,35 @@ fn check_empty_members(target: &Target) -> Outcome {
         link_and_run(target, &scratch, "cc -c ours.c")?;
     }
     Ok(())
+}
+
+/// Too rare for the generator: whether these count as misaligned depends on the bit-field.
+fn bit_fields_off_their_alignment(target: &Target) -> Outcome {
+    let holders = [
+        "union { long bits:63; }",
+        "union { long bits:9; }",
+        "union { long bits:8; }",
+        "struct { long bits:32; }",
+        "struct { long bits:31; }",
+        "struct { int other:16, bits:16; }",
+        "struct { int other:8, bits:16; }",
+        "struct __attribute__((packed)) { int bits:32; }",
+    ];
+    let (mut ours, mut theirs, mut checks) = (String::new(), String::new(), String::new());
+    for (n, holder) in holders.iter().enumerate() {
+        let record = format!("struct __attribute__((packed)) R{n} {{ char c; {holder} m; }};");
+        let heading = format!("{record}\nlong f{n}(struct R{n} a, long b)");
+        ours += &format!("{heading} {{ return a.m.bits - b; }}\n");
+        theirs += &format!("{heading};\n");
+        checks += &format!("if (f{n}((struct R{n}){{.m.bits = 99}}, 1) != 98) wrong(\"f{n}\");\n");
+    }
+    ours += "void ours_calls(void) {}\n";
+    theirs += &format!("{MAIN}void theirs_calls(void) {{\n{checks}}}\n");
+    link_and_run(
+        target,
+        &Scratch::with(&[("ours.c", &ours), ("theirs.c", &theirs)])?,
+        "cc -c ours.c",
+    )
 }
 
 fn link_and_run(target: &Target, scratch: &Scratch, command: &str) -> Outcome {
