@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
-
-const ENGINE: &str = if cfg!(target_arch = "x86_64") { "jit" } else { "interpreter" };
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
 pub static OPTIONS: OnceLock<Options> = OnceLock::new();
 
@@ -80,16 +78,18 @@ pub enum Action {
 /// `selfhost/command_line/commands.doir` describes these to users.
 #[derive(Args)]
 pub struct Options {
-    #[arg(long, value_parser = ["jit", "interpreter"], default_value = ENGINE)]
+    #[arg(long, value_parser = ["jit", "interpreter"], default_value = "jit")]
     pub engine: String,
+    #[arg(long, value_parser = ["system", "deterministic"], default_value = "system")]
+    scheduler: String,
     #[arg(long)]
     pub timings: bool,
     #[arg(long)]
     pub verify: bool,
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
-    pub allow: Vec<Permission>,
-    #[arg(long, value_name = "FORMAT", default_value = "human")]
-    pub message_format: MessageFormat,
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = ["write", "ffi"])]
+    allow: Vec<String>,
+    #[arg(long, value_name = "FORMAT", value_parser = ["human", "json"], default_value = "human")]
+    pub message_format: String,
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     pub comptime_timeout: Duration,
     #[arg(long, value_name = "MIB", default_value = "4096")]
@@ -103,16 +103,14 @@ pub struct Options {
     pub root: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Permission {
-    Write,
-    Ffi,
-}
+impl Options {
+    pub fn allows(&self, permission: &str) -> bool {
+        self.allow.iter().any(|allowed| allowed == permission)
+    }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum MessageFormat {
-    Human,
-    Json,
+    pub fn is_deterministic(&self) -> bool {
+        self.scheduler == "deterministic"
+    }
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

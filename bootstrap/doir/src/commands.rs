@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use doir_seed::Compiled;
-use mizu::{Engine, Machine, Program, Symbol};
+use mizu::Scheduler::{Deterministic, System};
+use mizu::{Engine, Machine, Program, Symbol, Tracer};
 
-use crate::cli::{self, Action, CommandLine, Permission, options};
+use crate::cli::{self, Action, CommandLine, options};
 use crate::diagnostics::Severity;
 use crate::host::{self, Request, Slice, Text};
 use crate::session::{self, Phase, ProgramStore, Session};
@@ -14,8 +15,7 @@ use crate::{Failure, Outcome, image, output, status};
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
     let options = cli::OPTIONS.get_or_init(|| command_line.options);
-    let (timings, verify) = (options.timings, options.verify);
-    let allows_ffi = options.allow.contains(&Permission::Ffi);
+    let (timings, verify, allows_ffi) = (options.timings, options.verify, options.allows("ffi"));
     let request = Request { timings, verify, allows_ffi, ..bytemuck::Zeroable::zeroed() };
     match command_line.action {
         Action::Compile { arguments } => {
@@ -43,7 +43,7 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
             let arguments = [file.into()].into_iter().chain(arguments).map(Text::of);
             host::set_arguments(&Slice::from_iter(arguments));
             Phase::Program.enter();
-            run_requested_program(call(program, entry, &[])?)
+            run_requested_program(call(program, entry, &[], None)?)
         }
     }
 }
@@ -58,7 +58,7 @@ fn compile(request: Request) -> Outcome<i32> {
         Session { program: image.snapshot, ..Session::default() }.install();
     }
     session::borrow().last_compiler_symbol = last_symbol(&image.program);
-    run_requested_program(call(image.program, image.entry, &[&raw const request as u64])?)
+    run_requested_program(call(image.program, image.entry, &[&raw const request as u64], None)?)
 }
 
 /// The folder of the library's sources, which is the current one unless one is given.
@@ -75,26 +75,28 @@ fn session_from_source() -> Outcome<Session> {
 /// Once the compiler has succeeded, runs the program that it asked for, if any.
 fn run_requested_program(code: i32) -> Outcome<i32> {
     let has_succeeded = code == status::SUCCESS && session::borrow().diagnostics.error_count == 0;
-    let requested = session::borrow().program_to_run.take();
-    let Some((program, entry)) = requested.filter(|_| has_succeeded) else { return Ok(code) };
-    run_program(program, entry)
+    let requested = session::borrow().program_to_run.take().filter(|_| has_succeeded);
+    requested.map_or(Ok(code), |(program, entry, trace)| run_program(program, entry, trace))
 }
 
 /// Leaves the compiler for good, and runs a program that it has built.
-pub fn run_program(program: Program, entry: Symbol) -> Outcome<i32> {
+pub fn run_program(program: Program, entry: Symbol, trace: Option<Tracer>) -> Outcome<i32> {
     session::borrow().diagnostics.flush();
     session::borrow().last_compiler_symbol = Symbol(0);
     Phase::Program.enter();
-    call(program, entry, &[])
+    call(program, entry, &[], trace)
 }
 
 /// Calls `entry` in a new machine, and gives its result as an exit status.
-fn call(program: Program, entry: Symbol, arguments: &[u64]) -> Outcome<i32> {
+fn call(program: Program, entry: Symbol, words: &[u64], trace: Option<Tracer>) -> Outcome<i32> {
     let engine = if options().engine == "jit" { Engine::Jit } else { Engine::Interpreter };
-    let machine = session::set_machine(Machine::new(program, engine)?);
+    let scheduler = if options().is_deterministic() { Deterministic } else { System };
+    let options = mizu::Options { scheduler, trace, ..engine.into() };
+    let machine = &*Box::leak(Box::new(Machine::new(program, options)?));
+    *session::lock(&session::MACHINE) = Some(machine);
     host::register(machine);
     // SAFETY: running DOIR code, which is not sandboxed, is what the user asked for.
-    Ok(unsafe { machine.call(entry, arguments) }? as i32)
+    Ok(unsafe { machine.call(entry, words) }? as i32)
 }
 
 fn last_symbol(program: &Program) -> Symbol {

@@ -1,6 +1,9 @@
 //! The modules under `bootstrap/`, which are spelled from the binary's own tables.
 
-use mizu::{Opcode, Shape, register};
+use std::collections::BTreeSet;
+
+use heck::ToSnakeCase;
+use mizu::{Opcode, Operand, Shape, register};
 
 use crate::host;
 
@@ -14,18 +17,31 @@ pub const MODULES: [(&str, Generator); 3] = [
 ];
 
 fn mizu_text() -> String {
-    let opcodes = Vec::from_iter(Opcode::ALL.iter().map(|opcode| opcode.name()));
-    let shapes = Vec::from_iter(Shape::ALL.iter().map(|shape| shape.name()));
-    let shape_of_each = Vec::from_iter(Opcode::ALL.iter().map(|opcode| opcode.shape().name()));
-    let (count, shape_of_each) = (opcodes.len(), shape_of_each.join(", Shape."));
+    let names = list(Opcode::ALL, |it| it.name().into());
+    let snake_case = |operand: &Operand| format!("{operand:?}").to_snake_case();
+    let operands_of = |it: &Shape| list(it.operands(), |it| format!(".{}", snake_case(it)));
+    let operands =
+        BTreeSet::from_iter(Shape::ALL.iter().flat_map(|it| it.operands()).map(snake_case));
+    let table = |name, element, items| format!("export {name} : []{element} = [{items}]");
     let registers = register::CONSTANTS.iter().map(|(name, n)| format!("export {name} := {n}\n"));
     let parts = [
         host::respell(host::MIZU_RECORDS),
-        format!("export Opcode := enum(u16) {{ {} }}", opcodes.join(", ")),
-        format!("export Shape := enum(u8) {{ {} }}", shapes.join(", ")),
-        format!("export opcode_names : [{count}]str = [\"{}\"]", opcodes.join("\", \"")),
-        format!("export opcode_shapes : [{count}]Shape = [Shape.{shape_of_each}]"),
+        format!("export Opcode := enum(u16) {{ {names} }}"),
+        format!("export Shape := enum(u8) {{ {} }}", list(Shape::ALL, |it| it.name().into())),
+        format!("export Operand := enum(u8) {{ {} }}", Vec::from_iter(operands).join(", ")),
+        table("opcode_names", "str", list(Opcode::ALL, |it| format!("{:?}", it.name()))),
+        table("opcode_mnemonics", "str", list(Opcode::ALL, |it| format!("{:?}", it.mnemonic()))),
+        table("opcode_shapes", "Shape", list(Opcode::ALL, |it| format!(".{}", it.shape().name()))),
+        table(
+            "shape_operands",
+            "[]Operand",
+            list(Shape::ALL, |it| format!("[{}]", operands_of(it))),
+        ),
         format!("export register : namespace = {{\n{}}}\n", String::from_iter(registers)),
     ];
     parts.join("\n")
+}
+
+fn list<T>(items: &[T], spell: impl Fn(&T) -> String) -> String {
+    Vec::from_iter(items.iter().map(spell)).join(", ")
 }

@@ -58,7 +58,7 @@ pub fn write(
     };
     let mut bytes = [bytemuck::bytes_of(&header), program].concat();
     bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
-    output::write(path, false, None, &|mut file| {
+    output::write(path, false, &|mut file| {
         file.write_all(&bytes).and_then(|()| store.write_snapshot(&mut file))
     })
 }
@@ -69,8 +69,7 @@ pub fn open(path: Option<PathBuf>) -> Outcome<Image> {
     let beside = |it: PathBuf| it.ancestors().nth(2).unwrap_or("/".as_ref()).join(INSTALLED_PATH);
     let path = path.map_or_else(|| std::env::current_exe().map(beside), Ok);
     let path = path.map_err(|error| Failure::new(status::INTERNAL, lost(error)))?;
-    let help = Some("build it with `make stage2`, or install doir again");
-    let fail = |text| Failure { status: status::INTERNAL, text, help };
+    let fail = |text| Failure::new(status::INTERNAL, format!("{text}; install doir again"));
     let unreadable = |error| fail(Failure::cannot("read the compiler image", &path, error).text);
     let file = File::open(&path).map_err(unreadable)?;
     // SAFETY: images are replaced by renaming, and never changed in place.

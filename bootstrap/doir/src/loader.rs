@@ -12,10 +12,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use doir_syntax::{Source, Span, Tree};
+use path_clean::clean;
+use walkdir::WalkDir;
 
 use crate::diagnostics::Severity;
 use crate::output::STANDARD_STREAM;
-use crate::session::{self, Session};
+use crate::session::{DEPENDENCIES, Session, lock};
 use crate::{Failure, Outcome, generated};
 
 /// Each prefix of a library name, and the folder of the root that it stands for.
@@ -49,16 +51,16 @@ impl Session {
         }
         let tree = self.program.tree();
         let file = tree.source(tree.source(importer).host);
-        let in_root = simplify(&path_in_root(as_path(tree.text(file.path))).with_file_name(&path));
+        let in_root = clean(path_in_root(as_path(tree.text(file.path))).with_file_name(&path));
         match library_name(&in_root).filter(|_| file.is_library) {
             Some(name) => self.load_library(&name),
-            None => self.load_file(&simplify(&self.path_beside(importer, &path))),
+            None => self.load_file(&clean(self.path_beside(importer, &path))),
         }
     }
 
     /// The module that any file would import as `path`, such as `std/io`.
     pub fn load_library(&mut self, path: &Path) -> Option<Source> {
-        let name = simplify(&with_extension(path));
+        let name = clean(with_extension(path));
         self.load_once(&name, &name, true, |session| {
             match (generated::MODULES.iter().find(|(it, _)| name == Path::new(it)), &session.root) {
                 (Some((_, text)), _) => Ok(text().into_bytes()),
@@ -105,7 +107,7 @@ impl Session {
         if importer.is_null() || path.is_absolute() || self.texts.contains(&host) {
             return path.to_owned();
         }
-        simplify(&as_path(tree.text(tree.source(host).path)).with_file_name(path))
+        clean(as_path(tree.text(tree.source(host).path)).with_file_name(path))
     }
 
     /// The source that is kept under `key`. If there is none, it is read and shown as `name`.
@@ -148,7 +150,7 @@ impl Session {
 
 /// Records that the build has read `path`, unless that is a device or a pipe.
 pub fn depend_on(path: &Path) {
-    session::dependencies().extend(path.is_file().then(|| path.to_owned()));
+    lock(&DEPENDENCIES).extend(path.is_file().then(|| path.to_owned()));
 }
 
 fn read_input(path: &Path) -> io::Result<Vec<u8>> {
@@ -171,20 +173,11 @@ pub fn modules_under(path: &Path) -> Outcome<Vec<PathBuf>> {
     if path == STANDARD_STREAM || !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let unlisted = |error| Failure::cannot("list", path, error);
-    let (mut folders, mut files) = (vec![path.to_owned()], Vec::new());
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(folder).map_err(unlisted)? {
-            let path = entry.map_err(unlisted)?.path();
-            if path.is_dir() && !path.is_symlink() {
-                folders.push(path);
-            } else if path.is_file() && path.extension().is_some_and(|it| it == "doir") {
-                files.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
+    let entries = Result::<Vec<_>, _>::from_iter(WalkDir::new(path).sort_by_file_name());
+    let entries = entries.map_err(|error| Failure::cannot("list", path, io::Error::from(error)))?;
+    let paths = entries.iter().map(|it| it.path().strip_prefix(".").unwrap_or(it.path()));
+    let is_module = |it: &&Path| it.is_file() && it.extension().is_some_and(|it| it == "doir");
+    Ok(paths.filter(is_module).map(Path::to_owned).collect())
 }
 
 /// Reads to the end, unless there is none in sight, as with a device.
@@ -216,17 +209,4 @@ fn library_name(path_in_root: &Path) -> Option<PathBuf> {
     LIBRARY_FOLDERS.iter().find_map(|(prefix, folder)| {
         Some(Path::new(prefix).join(path_in_root.strip_prefix(folder).ok()?))
     })
-}
-
-/// Removes each `.`, and each `..` that follows a folder's name, without asking the file system.
-fn simplify(path: &Path) -> PathBuf {
-    let mut simple = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if simple.file_name().is_some() => _ = simple.pop(),
-            _ => simple.push(component),
-        }
-    }
-    simple
 }

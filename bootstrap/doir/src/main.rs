@@ -39,14 +39,13 @@ mod status {
 struct Failure {
     status: i32,
     text: String,
-    help: Option<&'static str>,
 }
 
 type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
     fn new(status: i32, text: String) -> Failure {
-        Failure { status, text, help: None }
+        Failure { status, text }
     }
 
     /// Says that something could not be done to a file of the user's, and why.
@@ -56,16 +55,12 @@ impl Failure {
         Failure::new(status::INPUT, format!("cannot {verb} `{}`: {reason}", path.display()))
     }
 
-    fn print(self) -> i32 {
-        let (severity, help) = (Some(Severity::Error), Vec::from_iter(self.help.map(Into::into)));
-        Diagnostic { severity, text: self.text, help, ..Diagnostic::default() }.print();
-        self.status
-    }
-
     fn exit(self) -> ! {
         // SAFETY: this function does not return.
         unsafe { session::conclude() };
-        std::process::exit(self.print())
+        Diagnostic { severity: Some(Severity::Error), text: self.text, ..Default::default() }
+            .print();
+        std::process::exit(self.status)
     }
 }
 

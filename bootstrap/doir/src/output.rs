@@ -12,9 +12,10 @@ pub const STANDARD_STREAM: &str = "-";
 
 type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
-/// Puts what `fill` writes at `path`, with any permissions to `keep`. A file that was there stays
-/// as it was unless all goes well, and whoever is running or mapping it is not disturbed.
-pub fn write(path: &Path, executable: bool, keep: Option<Permissions>, fill: Fill) -> Outcome {
+/// Puts what `fill` writes at `path`. A file that was there stays as it was unless all goes well,
+/// keeps its permissions unless it becomes an `executable`, and may be in use meanwhile.
+pub fn write(path: &Path, executable: bool, fill: Fill) -> Outcome {
+    let keep = path.metadata().ok().filter(|_| !executable).map(|it| it.permissions());
     let mode = keep.as_ref().map_or(if executable { 0o777 } else { 0o666 }, Permissions::mode);
     let replace = || {
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;

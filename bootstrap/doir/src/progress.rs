@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::cli::{self, MessageFormat};
+use crate::cli;
 
 const TICK: Duration = Duration::from_millis(200);
 const ERASE: &str = "\r\x1b[K";
@@ -24,7 +24,7 @@ pub struct Line {
 static LINE: Mutex<Line> = Mutex::new(Line { evaluation: None, is_drawn: false, is_taken: false });
 static IS_WATCHED: LazyLock<bool> = LazyLock::new(|| {
     let is_wanted = io::stderr().is_terminal()
-        && cli::options().message_format == MessageFormat::Human
+        && cli::options().message_format == "human"
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     is_wanted && thread::Builder::new().spawn(redraw).is_ok()
 });

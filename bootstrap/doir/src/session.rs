@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use doir_ecs::{Index, Sparse, Store};
 use doir_syntax::{Layer, Source, Syntax, Tree};
@@ -30,13 +30,13 @@ pub enum Phase {
 
 impl Phase {
     pub fn current() -> Phase {
-        *PHASE.read().unwrap_or_else(PoisonError::into_inner)
+        *lock(&PHASE)
     }
 
     /// Makes this the phase of every thread, and gives the one that was.
     pub fn enter(self) -> Phase {
         crate::host::divert_output(self == Phase::Comptime);
-        std::mem::replace(&mut PHASE.write().unwrap_or_else(PoisonError::into_inner), self)
+        std::mem::replace(&mut lock(&PHASE), self)
     }
 }
 
@@ -78,7 +78,7 @@ pub struct Session {
     pub diagnostics: Diagnostics,
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
-    pub program_to_run: Option<(Program, Symbol)>,
+    pub program_to_run: Option<(Program, Symbol, Option<mizu::Tracer>)>,
     /// The function and place of each unfinished compile-time evaluation, outermost first.
     pub evaluations: Vec<(Symbol, Syntax)>,
     /// The running machine's symbols up to this one are the compiler's own.
@@ -102,9 +102,11 @@ thread_local! {
 
 /// The same session, for whichever thread ends the process.
 static LAST_SESSION: AtomicPtr<Session> = AtomicPtr::new(std::ptr::null_mut());
-static PHASE: RwLock<Phase> = RwLock::new(Phase::Compiler);
-static DEPENDENCIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-static MACHINE: RwLock<Option<&'static Machine>> = RwLock::new(None);
+static PHASE: Mutex<Phase> = Mutex::new(Phase::Compiler);
+/// The files that the build has read.
+pub static DEPENDENCIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The running machine, if one has been started. It is never dropped: the process ends first.
+pub static MACHINE: Mutex<Option<&'static Machine>> = Mutex::new(None);
 static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
     Ok(heap) => Mutex::new(heap),
     Err(error) => {
@@ -130,28 +132,20 @@ pub unsafe fn conclude() -> Option<&'static Session> {
     Some(session)
 }
 
+/// Panics end the process, so poison means nothing.
+#[inline]
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 #[inline]
 pub fn heap() -> MutexGuard<'static, Heap> {
-    HEAP.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The files that the build has read.
-pub fn dependencies() -> MutexGuard<'static, Vec<PathBuf>> {
-    DEPENDENCIES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The running machine, if one has been started.
-pub fn try_machine() -> Option<&'static Machine> {
-    *MACHINE.read().unwrap_or_else(PoisonError::into_inner)
+    lock(&HEAP)
 }
 
 pub fn machine() -> &'static Machine {
-    try_machine().expect("host calls come from a machine")
-}
-
-/// Makes `machine` the running one. It is never dropped: the process ends first.
-pub fn set_machine(machine: Machine) -> &'static Machine {
-    MACHINE.write().unwrap_or_else(PoisonError::into_inner).insert(Box::leak(Box::new(machine)))
+    let machine = *lock(&MACHINE);
+    machine.expect("host calls come from a machine")
 }
 
 /// Prints the queued diagnostics and ends the process. Any error among them makes it a failure.

@@ -12,7 +12,7 @@ use doir_syntax::{Position, SourceFile, Span, Tree};
 use serde_json::{Value, json};
 
 use super::Severity;
-use crate::cli::{MessageFormat, OPTIONS};
+use crate::cli::OPTIONS;
 use crate::loader::{as_path, read_limited};
 use crate::progress;
 
@@ -20,6 +20,7 @@ use crate::progress;
 const LONGEST_LINE: usize = 400;
 
 /// A place, with the line on which it lies if that can be had.
+#[derive(Clone)]
 pub struct Excerpt {
     pub file: String,
     pub line: u32,
@@ -114,7 +115,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn print(self) {
-        let is_json = OPTIONS.get().is_some_and(|it| it.message_format == MessageFormat::Json);
+        let is_json = OPTIONS.get().is_some_and(|it| it.message_format == "json");
         let text = match self.severity {
             None => self.drawn(format!("{}\n", self.text)),
             Some(Severity::Error) if is_json => self.as_json("error"),

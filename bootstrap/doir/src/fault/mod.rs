@@ -11,14 +11,17 @@ use mizu::{Backtrace, Fault, FaultKind};
 
 use crate::cli::options;
 use crate::diagnostics::{Diagnostic, Excerpt, Severity};
+use crate::host::threads::WAITING;
 use crate::session::{self, Phase, Session};
 use crate::{Failure, heap, host, status};
 use stack::Stack;
 
+type Help = Option<&'static str>;
+
 /// Handles a fault that the machine caught.
 pub fn caught(fault: Fault) -> ! {
     const NULL_PAGE: usize = 4096;
-    let (message, help) = match fault.kind {
+    let (message, help) = match &fault.kind {
         FaultKind::BadAddress(..NULL_PAGE) => ("a null pointer was followed".into(), None),
         // The address is left out, as it differs from run to run.
         FaultKind::BadAddress(_) => ("an invalid or read-only address was used".into(), None),
@@ -29,19 +32,22 @@ pub fn caught(fault: Fault) -> ! {
             (message, Some("if it is meant to take so long, raise `--comptime-timeout`"))
         }
         // Mizu links lazily, so a host call that does not exist faults only when it is called.
-        FaultKind::Link(mizu::Error::MissingHost(ref name))
+        FaultKind::Link(mizu::Error::MissingHost(name))
             if let Some(name) = name.strip_prefix("forbidden ") =>
         {
             (format!("compile-time code needs `--allow ffi` to call `{name}`"), None)
         }
         other => (other.to_string(), None),
     };
-    end(Phase::current(), None, &message, help, Some(fault.backtrace))
+    let waiting = std::mem::take(&mut *session::lock(&WAITING)).into_values();
+    let waiting = waiting.filter(|_| fault.kind == FaultKind::Deadlock);
+    let backtraces = [fault.backtrace].into_iter().chain(waiting).collect();
+    end(Phase::current(), None, &message, help, backtraces)
 }
 
 /// Handles a trap that DOIR code asked for.
 pub fn trap(place: Option<String>, message: &str) -> ! {
-    end(Phase::current(), place, message, None, None)
+    end(Phase::current(), place, message, None, current_backtrace())
 }
 
 /// Stops the running code, because a host call cannot do what it asked.
@@ -53,7 +59,7 @@ pub fn stop(message: &str) -> ! {
 pub fn heap(error: heap::Error) -> ! {
     let help = matches!(error, heap::Error::OverLimit)
         .then_some("if it is meant to use so much, raise `--comptime-memory`");
-    end(Phase::current(), None, &error.to_string(), help, None)
+    end(Phase::current(), None, &error.to_string(), help, current_backtrace())
 }
 
 /// Ends a compilation that has outgrown a store.
@@ -68,29 +74,29 @@ pub fn report_panics() {
         let place = panic.location().map(ToString::to_string);
         // The machine may hold the lock that taking a backtrace needs.
         let is_in_machine = place.as_ref().is_some_and(|place| place.contains("mizu"));
-        let backtrace = is_in_machine.then(Backtrace::default);
-        end(Phase::Compiler, place, message, None, backtrace)
+        let backtraces = if is_in_machine { Vec::new() } else { current_backtrace() };
+        end(Phase::Compiler, place, message, None, backtraces)
     }));
 }
 
 /// For results that only a mistake in the calling DOIR code can make errors.
-pub trait OrFault<T> {
-    fn or_fault(self) -> T;
+pub fn or_fault<T>(result: Result<T, impl Display>) -> T {
+    result.unwrap_or_else(|error| stop(&error.to_string()))
 }
 
-impl<T, E: Display> OrFault<T> for Result<T, E> {
-    fn or_fault(self) -> T {
-        self.unwrap_or_else(|error| stop(&error.to_string()))
-    }
+fn current_backtrace() -> Vec<Backtrace> {
+    let machine = *session::lock(&session::MACHINE);
+    Vec::from_iter(machine.map(mizu::Machine::backtrace))
 }
 
-/// `place` is the `file:line:column` that a trap gave.
+/// `place` is the `file:line:column` that a trap gave. `traces` are of this thread, and then of any
+/// that are in a deadlock.
 fn end(
     phase: Phase,
     place: Option<String>,
     message: &str,
-    help: Option<&str>,
-    backtrace: Option<Backtrace>,
+    help: Help,
+    traces: Vec<Backtrace>,
 ) -> ! {
     static ENDING: Mutex<()> = Mutex::new(());
     thread_local!(static IS_ENDING: Cell<bool> = const { Cell::new(false) });
@@ -102,10 +108,10 @@ fn end(
     // If reporting one fault causes another, the second is reported without touching the session.
     // SAFETY: this function does not return.
     let session = is_first.then(|| unsafe { session::conclude() }).flatten();
-    let backtrace = || backtrace.or_else(|| Some(session::try_machine()?.backtrace()));
-    let stack = session.and_then(|session| Some(Stack::new(session, phase, backtrace()?)));
-    let stack = stack.unwrap_or_default();
-    let frames = stack.notes();
+    let mut stacks = traces.into_iter().filter_map(|it| Some(Stack::new(session?, phase, it)));
+    let stack = stacks.next().unwrap_or_default();
+    let waiting = Vec::from_iter(stacks.filter_map(|it| it.waiting_note()));
+    let frames = if waiting.is_empty() { stack.notes() } else { waiting };
     let mut report = Diagnostic { severity: Some(Severity::Error), frames, ..Default::default() };
     let at = |place: Option<String>| place.map_or(message.into(), |it| format!("{it}: {message}"));
     let code = match (phase, session) {
@@ -114,7 +120,7 @@ fn end(
             let is_in_compiler = stack.frames.iter().any(|frame| frame.is_compilers);
             report.frames.retain(|_| place.is_none() || is_in_compiler);
             report.severity = None;
-            report.text = at(place.or_else(|| stack.user_frame()?.place()));
+            report.text = at(place.or_else(|| Some(stack.user_frame()?.at.as_ref()?.place())));
             status::TRAP
         }
         (Phase::Comptime, Some(session)) => {

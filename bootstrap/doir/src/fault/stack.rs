@@ -14,41 +14,25 @@ const FEWEST_REPEATS: usize = 3;
 const MOST_COUNTED: usize = 50;
 const MOST_LINES: usize = 80;
 
-pub struct Frame<'a> {
-    function: String,
+pub struct Frame {
+    /// Names its function and its place.
+    text: String,
     pub span: Span,
-    tree: Tree<'a>,
+    pub at: Option<Excerpt>,
     pub is_compilers: bool,
-}
-
-impl Frame<'_> {
-    /// The frame's `file:line:column`.
-    pub fn place(&self) -> Option<String> {
-        Excerpt::of(self.tree, self.span).map(|excerpt| excerpt.place())
-    }
-
-    fn describe(&self) -> Note {
-        let place = self.place().map(|place| format!(" at {place}")).unwrap_or_default();
-        (format!("in `{}`{place}", self.function), Excerpt::of(self.tree, self.span))
-    }
-}
-
-impl PartialEq for Frame<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.span == other.span && self.function == other.function
-    }
+    is_users: bool,
 }
 
 /// Innermost frame first.
 #[derive(Default)]
-pub struct Stack<'a> {
-    pub frames: Vec<Frame<'a>>,
+pub struct Stack {
+    pub frames: Vec<Frame>,
     is_truncated: bool,
 }
 
-impl<'a> Stack<'a> {
+impl Stack {
     /// At compile time, only the frames of the innermost evaluation are kept.
-    pub fn new(session: &'a Session, phase: Phase, backtrace: Backtrace) -> Stack<'a> {
+    pub fn new(session: &Session, phase: Phase, backtrace: Backtrace) -> Stack {
         let is_compilers = |frame: &mizu::Frame| frame.symbol <= session.last_compiler_symbol;
         let mut stack = Stack { frames: Vec::new(), is_truncated: backtrace.is_truncated };
         let mut frames = backtrace.frames;
@@ -69,22 +53,31 @@ impl<'a> Stack<'a> {
     }
 
     /// Adds a frame for each call that was inlined at the frame's position, then its own.
-    fn add(&mut self, program: &'a ProgramStore, is_compilers: bool, frame: mizu::Frame) {
+    fn add(&mut self, program: &ProgramStore, is_compilers: bool, frame: mizu::Frame) {
         let tree = program.tree();
+        let mut push = |function: &str, span| {
+            let (at, is_users) = (Excerpt::of(tree, span), is_in_user_file(tree, span));
+            let place = String::from_iter(at.iter().map(|at| format!(" at {}", at.place())));
+            let text = format!("in `{function}`{place}");
+            self.frames.push(Frame { text, span, at, is_compilers, is_users });
+        };
         let exists = frame.position < program.store.next_entity();
         let mut at = if exists { Syntax(frame.position) } else { Syntax::NULL };
         while let Some(inlined) = program.inlined.get(&program.store, at.0) {
-            let function = tree.display(inlined.function).into_owned();
-            self.frames.push(Frame { function, span: tree.span(at), tree, is_compilers });
+            push(&tree.display(inlined.function), tree.span(at));
             at = inlined.caller;
         }
-        self.frames.push(Frame { function: frame.name, span: tree.span(at), tree, is_compilers });
+        push(&frame.name, tree.span(at));
     }
 
     /// The innermost frame that the user wrote.
-    pub fn user_frame(&self) -> Option<&Frame<'a>> {
-        let is_users = |frame: &&Frame| is_in_user_file(frame.tree, frame.span);
-        self.frames.iter().filter(|frame| !frame.is_compilers).find(is_users)
+    pub fn user_frame(&self) -> Option<&Frame> {
+        self.frames.iter().find(|frame| frame.is_users && !frame.is_compilers)
+    }
+
+    pub fn waiting_note(&self) -> Option<Note> {
+        let frame = self.user_frame().or(self.frames.last())?;
+        Some((format!("a thread waits {}", frame.text), frame.at.clone()))
     }
 
     /// A note for each frame, but a run of recursive calls only once.
@@ -92,7 +85,7 @@ impl<'a> Stack<'a> {
         let (mut lines, mut rest) = (Vec::new(), self.frames.as_slice());
         while !rest.is_empty() && lines.len() < MOST_LINES {
             let (length, repeats) = find_cycle(rest).unwrap_or((1, 1));
-            lines.extend(rest[..length].iter().map(Frame::describe));
+            lines.extend(rest[..length].iter().map(|it| (it.text.clone(), it.at.clone())));
             if repeats > 1 {
                 lines.push((describe_repeats(length, repeats - 1), None));
             }
@@ -114,7 +107,9 @@ pub fn is_in_user_file(tree: Tree, span: Span) -> bool {
 
 /// The length of the shortest cycle with which `frames` starts, and how often it occurs.
 fn find_cycle(frames: &[Frame]) -> Option<(usize, usize)> {
-    let repeats = |length| frames.chunks(length).take_while(|it| **it == frames[..length]).count();
+    let is_same = |(a, b): &(&Frame, &Frame)| a.text == b.text;
+    let repeats =
+        |length| frames.iter().zip(&frames[length..]).take_while(is_same).count() / length + 1;
     let mut cycles = (1..=LONGEST_CYCLE.min(frames.len())).map(|length| (length, repeats(length)));
     cycles.find(|&(_, repeats)| repeats >= FEWEST_REPEATS)
 }

@@ -6,10 +6,11 @@ use std::any::Any;
 pub use std::convert::Infallible as Never;
 
 /// What Rust writes in a type, and what DOIR writes in its place.
-const SPELLINGS: [(&str, &str); 10] = [
+const SPELLINGS: [(&str, &str); 11] = [
     ("Text", "[]u8"),
     ("Symbol", "u32"),
     ("ColumnId", "u32"),
+    ("AtomicU32", "u32"),
     ("Never", "never"),
     ("mut ", ""),
     ("&", "*"),
@@ -33,17 +34,11 @@ pub struct Slice<T>(*const T, usize);
 /// DOIR's `str`, which need not be UTF-8.
 pub type Text = Slice<u8>;
 
-impl<T> From<&[T]> for Slice<T> {
-    /// The items must outlast the DOIR code's use of them.
-    fn from(items: &[T]) -> Slice<T> {
-        Slice(items.as_ptr(), items.len())
-    }
-}
-
 impl<T> FromIterator<T> for Slice<T> {
     /// The items last for the rest of the process.
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Slice<T> {
-        Slice::from(&*Vec::from_iter(items).leak())
+        let items = Vec::from_iter(items).leak();
+        Slice(items.as_ptr(), items.len())
     }
 }
 
@@ -51,7 +46,7 @@ impl<T> std::ops::Deref for Slice<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: a slice is of items that outlast it, or is part of an argument, which is valid.
+        // SAFETY: a slice is leaked, or is part of an argument, which is valid.
         if self.1 == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.0, self.1) } }
     }
 }

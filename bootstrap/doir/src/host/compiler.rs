@@ -61,7 +61,7 @@ host_calls!(
 
     /// A file that was read as a user's module or by compile-time code; null past the last.
     fn dependency(index: usize) -> Name {
-        let path = session::dependencies().get(index).cloned();
+        let path = session::lock(&session::DEPENDENCIES).get(index).cloned();
         path.map_or(Name::NULL, intern_path)
     }
 
@@ -108,14 +108,7 @@ host_calls!(
 
     /// Writes a file whole or not at all; `-` is standard output. It reports its own error.
     fn write_output(path: Text, bytes: Text, executable: bool) -> bool {
-        let written = output::write(path.path(), executable, None, &|file| file.write_all(&bytes));
-        succeeds_or_reports(written)
-    }
-
-    /// As `write_output`, but the file keeps its permissions.
-    fn rewrite_file(path: Text, bytes: Text) -> bool {
-        let kept = path.path().metadata().ok().map(|it| it.permissions());
-        succeeds_or_reports(output::write(path.path(), false, kept, &|file| file.write_all(&bytes)))
+        succeeds_or_reports(output::write(path.path(), executable, &|file| file.write_all(&bytes)))
     }
 );
 

@@ -1,14 +1,18 @@
 //! Host calls that build Mizu programs and run them.
 
-use doir_syntax::{Name, Syntax};
-use mizu::{Data, Function, Program, Symbol};
+use std::array::from_fn;
+use std::mem::{take, transmute};
+use std::sync::atomic::Ordering;
+
+use doir_syntax::{Name, Position, Syntax};
+use mizu::{Data, Executable, Function, Place, Program, Symbol};
 
 use super::binding::{Slice, Text, host_calls};
 use super::compiler::{intern, succeeds_or_reports};
-use super::{Definition, DefinitionKind as Kind, system};
+use super::{Definition, DefinitionKind as Kind, system, threads};
 use crate::cli::options;
 use crate::diagnostics::Excerpt;
-use crate::fault::OrFault;
+use crate::fault::{self, or_fault};
 use crate::session::{self, Phase, heap};
 use crate::{commands, image, progress};
 
@@ -45,13 +49,22 @@ host_calls!(
         }
     }
 
-    /// Gives a symbol's name. What `out` points at lasts until the program changes.
-    fn mizu_describe(program: u32, symbol: Symbol, out: &mut Definition) -> Name {
-        let name = with_program(program, |program| {
-            describe(program.definition(symbol).or_fault(), out);
-            program.name(symbol).to_owned()
-        });
-        intern(name.as_bytes())
+    /// Takes a program, whose lines count `places` from 1, and gives the bytes of its `.mizu` file.
+    fn mizu_encode(program: u32, entry: Symbol, places: Slice<Position>, out: &mut Text) -> bool {
+        let place = |&Position { file, line, column }| Place {
+            file: session::borrow().program.tree().display(file).into(),
+            line,
+            column,
+        };
+        let (program, places) = (with_program(program, take), places.iter().map(place).collect());
+        let encoded = Executable { program, entry, places }.to_bytes();
+        succeeds_or_reports(encoded.map(|bytes| *out = Text::from_iter(bytes)).map_err(Into::into))
+    }
+
+    /// Gives null, or why the bytes are not a sound `.mizu` file.
+    fn mizu_verify(bytes: Text) -> Name {
+        Executable::from_bytes(&bytes)
+            .map_or_else(|it| intern(it.to_string().as_bytes()), |_| Name::NULL)
     }
 
     /// Looks for `name` in the shared library `file`, a soname or a path. Gives 0 if it is
@@ -66,7 +79,7 @@ host_calls!(
     }
 
     fn mizu_address(symbol: Symbol) -> *mut u8 {
-        session::machine().address(symbol).or_fault()
+        or_fault(session::machine().address(symbol))
     }
 
     /// Calls a symbol of the running machine with `result` as its argument, under the time and
@@ -86,8 +99,11 @@ host_calls!(
             mizu::set_time_limit(Some(options().comptime_timeout));
         }
         // SAFETY: the compiler made `function` to take this one argument.
-        unsafe { session::machine().call(function, &[result as u64]) }.or_fault();
+        or_fault(unsafe { session::machine().call(function, &[result as u64]) });
         if is_outermost {
+            if threads::UNJOINED.load(Ordering::SeqCst) > 0 {
+                fault::stop("compile-time code must join each thread that it spawns");
+            }
             mizu::set_time_limit(None);
             heap().set_allowance(None);
             progress::end();
@@ -97,12 +113,17 @@ host_calls!(
     }
 
     /// Asks for a program to be run in a fresh machine, once the compiler has returned 0. The
-    /// result of `entry` is the exit status.
-    fn run_program(program: u32, entry: Symbol, arguments: Slice<Text>) {
+    /// result of `entry` is the exit status. Unless it is null, `trace` is called before each
+    /// instruction, with its function, its index and the address of a copy of the registers.
+    unsafe fn run_program(program: u32, entry: Symbol, arguments: Slice<Text>, trace: *mut u8) {
         system::set_arguments(&arguments);
-        assert!(program != 0, "the running machine's program cannot be run afresh");
-        let program = with_program(program, std::mem::take);
-        session::borrow().program_to_run = Some((program, entry));
+        // SAFETY: the caller vouches for the function.
+        let trace: Option<extern "C" fn(Symbol, u32, &[u64; 256])> = unsafe { transmute(trace) };
+        let trace = trace.map(|trace| -> mizu::Tracer {
+            Box::new(move |at, index, read| trace(at, index, &from_fn(|it| read(it as u8))))
+        });
+        let program = with_program(program, take);
+        session::borrow().program_to_run = Some((program, entry, trace));
     }
 
     /// Writes a program and a snapshot of the program store. It reports its own error.
@@ -125,8 +146,8 @@ host_calls!(
         if child == 0 {
             system::become_child(&files[..3], seconds);
             heap().set_allowance(None);
-            let program = with_program(program, std::mem::take);
-            commands::run_program(program, entry).unwrap_or_else(|failure| failure.exit());
+            let program = with_program(program, take);
+            commands::run_program(program, entry, None).unwrap_or_else(|failure| failure.exit());
             session::exit((system::write_all(files[3].into(), b"returned") < 0).into());
         }
         // SAFETY: `status` is a valid place to write.
@@ -139,7 +160,6 @@ fn define(program: &mut Program, symbol: Symbol, given: &Definition) -> mizu::Re
     let (bytes, relocations, writable) =
         (&*given.bytes, &*given.relocations, kind == Kind::Variable);
     match kind {
-        Kind::Declared => Ok(()),
         Kind::Function => {
             program.define_function(symbol, Function { code, lines, frame_size: size })
         }
@@ -149,26 +169,6 @@ fn define(program: &mut Program, symbol: Symbol, given: &Definition) -> mizu::Re
         Kind::Host => program.define_host(symbol, &given.name.lossy()),
         Kind::Foreign => {
             program.define_foreign(symbol, &given.name.lossy(), &given.library.lossy())
-        }
-    }
-}
-
-fn describe(definition: mizu::Definition, out: &mut Definition) {
-    match definition {
-        mizu::Definition::Declared => out.kind = Kind::Declared,
-        mizu::Definition::Function(Function { code, lines, frame_size }) => {
-            (out.kind, out.size) = (Kind::Function, frame_size);
-            (out.code, out.lines) = (code.into(), lines.into());
-        }
-        mizu::Definition::Data(Data { bytes, size, alignment, writable, relocations }) => {
-            out.kind = if writable { Kind::Variable } else { Kind::Constant };
-            (out.size, out.alignment) = (size, alignment);
-            (out.bytes, out.relocations) = (bytes.into(), relocations.into());
-        }
-        mizu::Definition::Host(name) => (out.kind, out.name) = (Kind::Host, name.as_bytes().into()),
-        mizu::Definition::Foreign(name, library) => {
-            (out.kind, out.name) = (Kind::Foreign, name.as_bytes().into());
-            out.library = library.as_bytes().into();
         }
     }
 }

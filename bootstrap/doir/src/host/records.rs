@@ -14,6 +14,7 @@ macro_rules! enumerations {
     ($($(#[$attribute:meta])* $name:ident { $($variant:ident),* })*) => {
         $(
             $(#[$attribute])*
+            #[allow(dead_code, reason = "DOIR code makes some of the variants")]
             #[derive(Clone, Copy, PartialEq, Eq, Hash)]
             #[repr(u32)]
             pub enum $name { $($variant),* }
@@ -61,9 +62,7 @@ macro_rules! records {
 }
 
 enumerations! {
-    #[derive(bytemuck::Zeroable)]
-    DefinitionKind { Declared, Function, Constant, Variable, Host, Foreign }
-    #[allow(dead_code, reason = "only DOIR code makes warnings")]
+    DefinitionKind { Function, Constant, Variable, Host, Foreign }
     Severity { Error, Warning }
     /// The kind of memory in which an address lies.
     Region { Foreign, Heap, Freed, Stack, Data, Function }
@@ -84,7 +83,6 @@ records! { RECORDS:
     Inlined { function: Name, caller: Syntax }
     /// What a Mizu symbol stands for. `size` is that of data, or of a function's frame with its
     /// outgoing words. `name` is a host call's or a foreign symbol's; no `library` is C's.
-    #[derive(bytemuck::Zeroable)]
     Definition {
         kind: DefinitionKind, size: u32, alignment: u32, code: Slice<Instruction>,
         lines: Slice<Line>, bytes: Text, relocations: Slice<Relocation>, name: Text, library: Text,

@@ -6,7 +6,7 @@ use doir_ecs::{ColumnId, Index, Kind as ColumnKind, RawColumn as Column};
 use doir_ecs::{RawEntities as Entities, Store};
 
 use super::binding::{Never, Slice, Text, host_calls};
-use crate::fault::OrFault;
+use crate::fault::or_fault;
 use crate::session;
 
 /// Store 0 is the program store, and the scratch stores follow.
@@ -45,8 +45,8 @@ host_calls!(
 
     /// Finds or adds a component whose values take `size` bytes.
     fn column_register(store: u32, name: Text, kind: ColumnKind, size: usize) -> ColumnId {
-        let size = size.try_into().or_fault();
-        with_store(store, |store| store.register(&name.lossy(), kind, size)).or_fault()
+        let size = or_fault(size.try_into());
+        or_fault(with_store(store, |store| store.register(&name.lossy(), kind, size)))
     }
 
     fn column_memory(store: u32, column: ColumnId) -> *mut Column {
@@ -56,7 +56,7 @@ host_calls!(
     /// Empties the component `name`, if there is one, and gives its memory back.
     fn column_drop(store: u32, name: Text) {
         let release = |store: &mut Store| store.find(&name.lossy()).map(|it| store.drop_column(it));
-        with_store(store, release).transpose().or_fault();
+        or_fault(with_store(store, release).transpose());
     }
 
     /// Sorts the rows of a sparse column, stably, given a key for each row.

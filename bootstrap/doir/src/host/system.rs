@@ -77,7 +77,7 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
     match change {
         _ if Phase::current() == Phase::Program => {}
         None => loader::depend_on(path),
-        Some(_) if cli::options().allow.contains(&cli::Permission::Write) => {}
+        Some(_) if cli::options().allows("write") => {}
         Some(verb) => fault::stop(&format!(
             "compile-time code needs `--allow write` to {verb} `{}`",
             path.display()

@@ -37,6 +37,7 @@ const HOST: Target = Target {
     name: "x86_64",
     run: |program, arguments, folder, input| process::run(program, arguments, folder, input),
 };
+const MIZU: Target = Target { name: "mizu", run: crate::mizu::run };
 const RISCV64: Target = Target { name: "riscv64", run: riscv64::run };
 
 pub fn trials() -> Vec<Trial> {
@@ -165,6 +166,8 @@ impl Case {
         self.run_on("interpreter", "-O0", &input)?.with_stdout(&first.stdout)?;
         self.run_on("jit", "-O2", &input)?.with_stdout(&first.stdout)?;
         self.check_executables(&HOST, &first.stdout)?;
+        let from_file = self.run_natively(&MIZU, &[self.name(), "-O2", "-g"], b"", &input)?;
+        self.check_ending(from_file)?.with_stdout(&first.stdout)?;
         let passes = optimiser::random_passes(&name_of(&self.path));
         let how = [self.name(), "-O2", "--passes", &passes];
         let ended = self.run_natively(&HOST, &how, b"", &input)?;

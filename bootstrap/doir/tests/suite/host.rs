@@ -295,7 +295,7 @@ const TINY_COMPILER: &str = "
         var function := host.Definition(.function, code = code[..])
         _ := host.mizu_define(program, entry, &function, &blame)
         if !request.builds_image {
-            host.run_program(program, entry, [])
+            host.run_program(program, entry, [], null)
             return 0
         }
         var files : []str

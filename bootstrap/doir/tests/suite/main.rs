@@ -20,6 +20,7 @@ mod host;
 mod linking;
 mod manual;
 mod meta;
+mod mizu;
 mod native;
 mod numbers;
 mod optimiser;
@@ -52,6 +53,7 @@ fn main() {
         host::trials(),
         optimiser::trials(),
         allocator::trials(),
+        mizu::trials(),
         native::trials(),
         linking::trials(),
         debugging::trials(),

@@ -1,0 +1,29 @@
+"""`parallel_for` on compute-bound work, with one core and with two"""
+
+import os
+
+from harness import DOIR, ROOT, is_installed, measure_command, milliseconds
+from harness import print_goal, print_table, run
+
+SOURCE = ROOT / "bench" / "engines" / "parallel.doir"
+
+
+def report(scratch):
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        print("This section is skipped: it needs two cores")
+        return
+    if not is_installed("This section", "taskset"):
+        return
+    native = scratch / "parallel"
+    run([DOIR, "build", "-O2", SOURCE, "-o", native])
+    one, two = (["taskset", "-c", ",".join(map(str, cores[:count]))] for count in [1, 2])
+    result = run([*one, native]).stdout
+    rows = [["", "one core", "two cores", "speed-up"]]
+    gains = []
+    for name, command in [("native", [native]), ("Mizu's JIT", [DOIR, "run", "-O2", SOURCE])]:
+        alone, shared = (measure_command([*pinning, *command], result) for pinning in [one, two])
+        gains.append(alone / shared)
+        rows.append([name, milliseconds(alone), milliseconds(shared), f"{gains[-1]:.2f}x"])
+    print_table(rows)
+    print_goal("at least 1.7x", min(gains) >= 1.7)
