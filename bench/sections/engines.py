@@ -3,7 +3,7 @@
 import re
 
 from harness import DOIR, ROOT, Failure, is_installed, measure_command, milliseconds
-from harness import print_goal, print_table, run
+from harness import print_table, print_target, run
 
 SOURCES = ROOT / "bench" / "engines"
 # A title, the name of the sources, and how many times they sort. One sort is mostly start-up.
@@ -71,7 +71,6 @@ def report(scratch):
     print_table(rows)
     for ours, peer, factor in GOALS:
         if peer in columns[0]:
-            leads = [times[peer] / times[ours] for times in columns]
-            shown = ", ".join(f"{lead:.1f}x" for lead in leads)
-            goal = f"{ours}, over {factor}x as fast as {peer} on the first two ({shown})"
-            print_goal(goal, min(leads[:2]) > factor)
+            for (title, _, _), times in zip(PROGRAMS[:2], columns):
+                measure = f"{title}: {ours}, times faster than {peer}"
+                print_target(measure, times[peer] / times[ours], at_least=factor)

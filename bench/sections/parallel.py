@@ -3,7 +3,7 @@
 import os
 
 from harness import DOIR, ROOT, is_installed, measure_command, milliseconds
-from harness import print_goal, print_table, run
+from harness import print_table, print_target, run
 
 SOURCE = ROOT / "bench" / "engines" / "parallel.doir"
 
@@ -26,4 +26,4 @@ def report(scratch):
         gains.append(alone / shared)
         rows.append([name, milliseconds(alone), milliseconds(shared), f"{gains[-1]:.2f}x"])
     print_table(rows)
-    print_goal("at least 1.7x", min(gains) >= 1.7)
+    print_target("`parallel_for`, times faster on two cores", min(gains), at_least=1.7)

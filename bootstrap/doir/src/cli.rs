@@ -1,5 +1,5 @@
-//! The binary's own part of the command line: the flags that shape the process, and the commands
-//! that build the compiler. The compiler reads the rest, and prints the help for all of it.
+//! The binary's own part of the command line: the flags that shape the process, and the command
+//! that runs the seed. The compiler reads the rest, and prints the help for all of it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub fn parse() -> CommandLine {
             None => others.push(word),
         }
     }
-    if others.first().is_none_or(|first| first != "seed" && first != "bootstrap") {
+    if others.first().is_none_or(|first| first != "seed") {
         ours.extend(["compile".into(), "--".into()]);
     }
     CommandLine::parse_from(ours.into_iter().chain(others))
@@ -64,14 +64,6 @@ pub enum Action {
         /// The program's arguments
         #[arg(last = true)]
         arguments: Vec<OsString>,
-    },
-    /// Compile a compiler, and the library from its sources, to an image
-    Bootstrap {
-        file: PathBuf,
-        #[arg(short, long, value_name = "IMAGE")]
-        output: PathBuf,
-        #[arg(short = 'O', default_value = "2", value_parser = value_parser!(u32).range(0..=2))]
-        level: u32,
     },
 }
 

@@ -1,6 +1,6 @@
 //! Carries out the command line: sets up a session, starts a machine, and calls the compiler.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use doir_seed::Compiled;
 use mizu::Scheduler::{Deterministic, System};
@@ -14,22 +14,11 @@ use crate::{Failure, Outcome, image, output, status};
 
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
-    let options = cli::OPTIONS.get_or_init(|| command_line.options);
-    let (timings, verify, allows_ffi) = (options.timings, options.verify, options.allows("ffi"));
-    let request = Request { timings, verify, allows_ffi, ..bytemuck::Zeroable::zeroed() };
+    cli::OPTIONS.get_or_init(|| command_line.options);
     match command_line.action {
-        Action::Compile { arguments } => {
-            compile(Request { arguments: arguments.into_iter().map(Text::of).collect(), ..request })
-        }
-        Action::Bootstrap { file, output, .. }
-        | Action::Seed { file, output: Some(output), .. }
-            if output::is_same_file(&output, &file) =>
-        {
+        Action::Compile { arguments } => compile(arguments.into_iter().map(Text::of).collect()),
+        Action::Seed { file, output: Some(path), .. } if output::is_same_file(&path, &file) => {
             Err(Failure::new(status::USAGE, "the output would overwrite the input".into()))
-        }
-        Action::Bootstrap { file, output, level: optimisation } => {
-            let [input, output, library] = [file, output, root()?.join("stdlib")].map(Text::of);
-            compile(Request { builds_image: true, input, output, library, optimisation, ..request })
         }
         Action::Seed { file, output: Some(path), .. } => {
             let (Compiled { program, entry }, parsed) = seed(&file, "start")?;
@@ -50,26 +39,26 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
 
 /// Runs the compiler in the image. Its snapshot is the program store, unless the library is to be
 /// read from source.
-fn compile(request: Request) -> Outcome<i32> {
-    let image = image::open(options().image.clone())?;
-    if request.builds_image || !image.has_library || options().root.is_some() {
-        Session { compiler_store: Some(image.snapshot), ..session_from_source()? }.install();
+fn compile(arguments: Slice<Text>) -> Outcome<i32> {
+    let (options, image) = (options(), image::open(options().image.clone())?);
+    let builds_image = arguments.first().is_some_and(|command| **command == *b"bootstrap");
+    let session = if builds_image || !image.has_library || options.root.is_some() {
+        Session { compiler_store: Some(image.snapshot), ..session_from_source()? }
     } else {
-        Session { program: image.snapshot, ..Session::default() }.install();
-    }
-    session::borrow().last_compiler_symbol = last_symbol(&image.program);
+        Session { program: image.snapshot, ..Session::default() }
+    };
+    let root = Text::of(session.root.clone().unwrap_or_default());
+    Session { last_compiler_symbol: last_symbol(&image.program), ..session }.install();
+    let (timings, verify, allows_ffi) = (options.timings, options.verify, options.allows("ffi"));
+    let request = Request { arguments, root, builds_image, timings, verify, allows_ffi };
     run_requested_program(call(image.program, image.entry, &[&raw const request as u64], None)?)
 }
 
-/// The folder of the library's sources, which is the current one unless one is given.
-fn root() -> Outcome<PathBuf> {
+/// A session that reads the library's sources, from the current folder unless one is given.
+fn session_from_source() -> Outcome<Session> {
     let root = options().root.as_deref().unwrap_or(Path::new("."));
     let lost = |error| Failure { status: status::USAGE, ..Failure::cannot("find", root, error) };
-    root.canonicalize().map_err(lost)
-}
-
-fn session_from_source() -> Outcome<Session> {
-    Ok(Session { root: Some(root()?), ..Session::default() })
+    Ok(Session { root: Some(root.canonicalize().map_err(lost)?), ..Session::default() })
 }
 
 /// Once the compiler has succeeded, runs the program that it asked for, if any.

@@ -87,17 +87,14 @@ impl Session {
     /// Reads a file of any kind. Null after reporting why it cannot.
     pub fn read_source(&mut self, path: &Path) -> Source {
         let name = name_of(path).as_os_str().as_bytes();
-        match read_input(path) {
-            Ok(text) => self.program.layer.add_source(&mut self.program.store, name, &text, false),
-            Err(error) => {
-                self.report(
-                    Severity::Error,
-                    Span::default(),
-                    Failure::cannot("read", path, error).text,
-                );
-                Source::NULL
-            }
-        }
+        let Ok(text) = read_input(path).map_err(|error| self.report_unreadable(path, error)) else {
+            return Source::NULL;
+        };
+        self.program.layer.add_source(&mut self.program.store, name, &text, false)
+    }
+
+    fn report_unreadable(&mut self, path: &Path, error: io::Error) {
+        self.report(Severity::Error, Span::default(), Failure::cannot("read", path, error).text);
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
@@ -126,8 +123,7 @@ impl Session {
             Ok(text) => self.add_source(name, &text, is_library),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return None,
             Err(error) => {
-                let text = Failure::cannot("read", name, error).text;
-                self.report(Severity::Error, Span::default(), text);
+                self.report_unreadable(name, error);
                 let name = name.as_os_str().as_bytes();
                 self.program.layer.add_source(&mut self.program.store, name, b"", is_library)
             }
@@ -191,11 +187,8 @@ pub fn read_limited(input: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn with_extension(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    if path.extension().is_none_or(|extension| extension != "doir") {
-        path.as_mut_os_string().push(".doir");
-    }
-    path
+    let is_there = path.extension().is_some_and(|extension| extension == "doir");
+    path.with_added_extension(if is_there { "" } else { "doir" })
 }
 
 fn path_in_root(name: &Path) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::{Failure, Outcome};
@@ -38,7 +38,5 @@ pub fn write(path: &Path, executable: bool, fill: Fill) -> Outcome {
 
 /// Whether both paths lead to one regular file.
 pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    let identity =
-        |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|it| (it.dev(), it.ino()));
-    identity(first).is_some_and(|first| Some(first) == identity(second))
+    first.is_file() && second.is_file() && same_file::is_same_file(first, second).is_ok_and(|it| it)
 }

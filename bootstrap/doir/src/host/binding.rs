@@ -26,8 +26,6 @@ pub fn respell(declarations: &str) -> String {
 }
 
 /// DOIR's slice, which may be null when it is empty.
-#[derive(bytemuck::Zeroable)]
-#[zeroable(bound = "")]
 #[repr(C)]
 pub struct Slice<T>(*const T, usize);
 

@@ -5,7 +5,7 @@ use std::mem::{take, transmute};
 use std::sync::atomic::Ordering;
 
 use doir_syntax::{Name, Position, Syntax};
-use mizu::{Data, Executable, Function, Place, Program, Symbol};
+use mizu::{Data, Executable, FaultKind::Trap, Function, Place, Program, Symbol};
 
 use super::binding::{Slice, Text, host_calls};
 use super::compiler::{intern, succeeds_or_reports};
@@ -102,7 +102,8 @@ host_calls!(
         or_fault(unsafe { session::machine().call(function, &[result as u64]) });
         if is_outermost {
             if threads::UNJOINED.load(Ordering::SeqCst) > 0 {
-                fault::stop("compile-time code must join each thread that it spawns");
+                let kind = Trap("compile-time code must join each thread that it spawns".into());
+                fault::caught(mizu::Fault { kind, backtrace: Default::default() });
             }
             mizu::set_time_limit(None);
             heap().set_allowance(None);

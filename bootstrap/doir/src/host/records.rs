@@ -69,11 +69,10 @@ enumerations! {
 }
 
 records! { RECORDS:
-    /// What the compiler's `start` receives: the `arguments` that the binary has not read, or else
-    /// an order to build the image `output` from `input` and the folder `library`.
-    #[derive(bytemuck::Zeroable)]
+    /// What the compiler's `start` receives: the `arguments` that the binary has not read, and the
+    /// `root` of the library's sources if they are to be read.
     Request {
-        arguments: Slice<Text>, input: Text, output: Text, library: Text, optimisation: u32,
+        arguments: Slice<Text>, root: Text,
         builds_image: bool, timings: bool, verify: bool, allows_ffi: bool,
     }
     /// What an address belongs to. `symbol` is set for data and functions.

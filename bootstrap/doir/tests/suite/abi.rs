@@ -1,6 +1,7 @@
 //! The C ABI of each native target, with gcc as the judge: generated functions of ours call gcc's,
 //! and gcc's call ours. `ABI_SIGNATURES` sets how many each language gets on each target.
 
+mod mizu;
 mod programs;
 mod signatures;
 
@@ -52,6 +53,12 @@ pub fn trials() -> Vec<Trial> {
                 let name = format!("abi/{}/{language}/seed_{seed:02}", target.name);
                 trials.push(trial(name, target.tools, move || check(target, language, seed)));
             }
+        }
+    }
+    for language in ["c", "doir"] {
+        for seed in 0..asked.unwrap_or(BATCH_SIZE).div_ceil(BATCH_SIZE) as u64 {
+            let name = format!("abi/mizu/{language}/seed_{seed:02}");
+            trials.push(trial(name, &[NATIVE, "gcc"], move || mizu::check(language, seed)));
         }
     }
     trials

@@ -299,9 +299,9 @@ const TINY_COMPILER: &str = "
             return 0
         }
         var files : []str
-        _ := host.list_modules(request.library, &files)
+        _ := host.list_modules(request.root, &files)
         for file in files { _ := host.load_module(null, file) }
-        return i32(!host.write_image(program, entry, request.output))
+        return i32(!host.write_image(program, entry, request.arguments[3]))
     }";
 
 fn an_image_carries_its_library() -> Outcome {
