@@ -31,6 +31,7 @@ pub fn trials() -> Vec<Trial> {
             both_schedulers_give_the_same_results,
             a_deadlock_is_shown_at_the_users_line,
             compile_time_threads_are_supervised,
+            names_bind_to_exports_in_tests_and_at_compile_time,
         ]
     );
     let foreign = trials_of!(
@@ -293,4 +294,19 @@ fn c_and_doir_share_standard_output() -> Outcome {
         .with_status(1)?
         .saying("exited with status 0")
         .map(drop)
+}
+
+fn names_bind_to_exports_in_tests_and_at_compile_time() -> Outcome {
+    let source = r#"a := import("./a.c"); b := import("./b.c")
+        @symbol
+        from_doir : () -> i32 = { return 10 }
+        @test
+        links : () = { assert(a.sum() == 13) }
+        main : () -> i32 = { return comptime a.sum() }"#;
+    let first = "int from_c(void), from_doir(void); extern int count;
+        int sum(void) { return from_c() + from_doir() + count; }";
+    let second = "int count = 2; int from_c(void) { return 1; }";
+    let scratch = Scratch::with(&[("main.doir", source), ("a.c", first), ("b.c", second)])?;
+    scratch.doir("run main.doir")?.with_status(13)?;
+    scratch.doir("test main.doir")?.with_status(0).map(drop)
 }
