@@ -6,13 +6,13 @@
 struct pair { short a, b; };
 static _Atomic long total;
 static _Atomic unsigned product = 1;
-static _Atomic unsigned char narrow;
+static _Atomic unsigned count;
 static int plain;
 static _Thread_local int own = 5;
 
 static void *work(void *unused) {
     for (int i = 0; i < 20000; i++) {
-        total += 2, product *= 3, narrow++, own++;
+        total += 2, product *= 3, count++, own++;
         __sync_fetch_and_add(&plain, 1);
     }
     return (void *)(long)own;
@@ -33,7 +33,7 @@ int main(void) {
     void *result;
     for (int i = 0; i < 3; i++) pthread_create(&threads[i], 0, work, 0);
     for (int i = 0; i < 3; i++) pthread_join(threads[i], &result);
-    SHOW(total); SHOW(product); SHOW(narrow); SHOW(plain); SHOW(own); SHOW((long)result);
+    SHOW(total); SHOW(product); SHOW(count); SHOW(plain); SHOW(own); SHOW((long)result);
 
     CHANGES(int) CHANGES(unsigned long)
     int items[4];
