@@ -65,5 +65,6 @@ void block(int n) {
     static int *address = &n; // error: must be a constant
     struct { int a, rest[]; } flexible = { 1, { 2 } }; // error: flexible array member
     for (static int i;;) {} // error: only variables on the stack
+    char rows[][n] = { 0 }; // error: incomplete type
     third = *second;
 }

@@ -45,6 +45,8 @@ int main(void) {
     SHOW(at - all); SHOW(all[0].b); SHOW(all[0].c);
     volatile struct wide w = { 1, -2, -3, -4 };
     SHOW(w.l); SHOW(w.u); SHOW(w.big >> 70); SHOW(w.l = 1LL << 39);
+    struct { unsigned long a : 33, b : 40; } odd = { 1L << 20, 0 };
+    SHOW(odd.a * odd.a); SHOW(odd.b - 1); SHOW(~odd.a); SHOW(odd.a << 20); SHOW(odd.b - 1L);
     SHOW(((struct mixed){ .s = -2 }).s);
     SHOW((m.u = 3, m).u);
 }

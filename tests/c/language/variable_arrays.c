@@ -31,6 +31,7 @@ int main(void) {
     SHOW(sizeof grid[i++]); SHOW(i); SHOW(sizeof grid[i++][0]); SHOW(i);
     typeof(grid) same;
     SHOW(sizeof same); SHOW(((int (*)[i + 1])grid)[2][1]);
+    SHOW(sizeof *({ int length = 7; (int (*)[length])grid; }));
     _Alignas(64) char aligned[m];
     SHOW((uintptr_t)aligned % 64);
 
