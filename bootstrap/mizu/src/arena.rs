@@ -8,8 +8,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_FIXED, MAP_NORESERVE, MAP_SHARED};
-use libc::{MREMAP_FIXED, MREMAP_MAYMOVE, PROT_EXEC, PROT_READ, PROT_WRITE};
+use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_SHARED, MREMAP_FIXED, MREMAP_MAYMOVE};
+use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_void};
 use memmap2::{Advice, MmapOptions, MmapRaw};
 
 use crate::Error;
@@ -56,14 +56,9 @@ impl Arena {
         let memory = MmapOptions::new().len(SIZE + SHARED_SIZE).no_reserve_swap().map_anon()?;
         let memory = self.memory.insert(memory.into());
         let [view, writable] = [0, SIZE].map(|at| memory.as_mut_ptr().wrapping_add(at).cast());
-        // The memory is anonymous, because `perf` would not take names for a file's from a map.
-        let flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
-        // SAFETY: these change parts of our own reservation that nothing refers to yet. Moving
-        // zero bytes of a shared mapping duplicates it.
+        // SAFETY: these change parts of our own reservation that nothing refers to yet.
         let failed = unsafe {
-            libc::mmap(writable, SHARED_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED
-                || libc::mremap(writable, 0, SHARED_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, view)
-                    != view
+            !share(view, writable)
                 || libc::mprotect(view, SHARED_SIZE, PROT_READ) != 0
                 || cfg!(jit) && libc::mprotect(view, EXECUTABLE_SIZE, PROT_READ | PROT_EXEC) != 0
         };
@@ -127,5 +122,25 @@ impl Arena {
         // SAFETY: as for `write`; the word is aligned.
         let word = unsafe { AtomicU64::from_ptr(self.writable(address, 8).cast()) };
         word.store(value, Ordering::Release);
+    }
+}
+
+/// Maps the same new memory over what is at both addresses, and says whether it could.
+unsafe fn share(first: *mut c_void, second: *mut c_void) -> bool {
+    let (access, flags) = (PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED);
+    // SAFETY: the caller gives up both ranges. Moving zero bytes of a shared mapping duplicates it.
+    unsafe {
+        let map = |at, more, file| libc::mmap(at, SHARED_SIZE, access, flags | more, file, 0) == at;
+        // `perf` names code only in anonymous memory, but emulators can share only a file.
+        if cfg!(jit) {
+            return map(second, MAP_ANONYMOUS, -1)
+                && libc::mremap(second, 0, SHARED_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, first)
+                    == first;
+        }
+        let file = libc::memfd_create(c"mizu".as_ptr(), libc::MFD_CLOEXEC);
+        let is_sized = libc::ftruncate(file, SHARED_SIZE as _) == 0;
+        let is_shared = is_sized && map(first, 0, file) && map(second, 0, file);
+        libc::close(file);
+        is_shared
     }
 }

@@ -20,7 +20,7 @@ pub enum Engine {
     Interpreter,
 }
 
-/// Is told of each instruction before it runs: its function, its index, and a way to read registers.
+/// Is told of each instruction before it runs: its function, its index, and the registers.
 pub type Tracer = Box<dyn Fn(Symbol, u32, &dyn Fn(u8) -> u64) + Send + Sync>;
 
 /// How a machine is set up. An [`Engine`] alone converts to these.
@@ -167,7 +167,7 @@ impl Machine {
     }
 
     /// The address of `symbol`, which is the same for the life of the machine. If there is a
-    /// JIT, C can call a function's address. A symbol that is only declared is taken to be a function.
+    /// JIT, C can call a function's address. A symbol that is only declared counts as a function.
     pub fn address(&self, symbol: Symbol) -> Result<*mut u8, Error> {
         self.0.lock().address(symbol).map(|address| address as *mut u8)
     }

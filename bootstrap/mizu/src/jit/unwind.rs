@@ -47,7 +47,7 @@ impl Drop for Code {
     }
 }
 
-/// Makes this thread trap when it next comes to the running machine's code. Others wait at that point.
+/// Makes this thread trap when it next comes to the running machine's code. Others wait there.
 pub(crate) fn revoke() {
     let machine = MACHINE.get().filter(|it| it.options.engine == crate::Engine::Jit);
     if let (Some(machine), None) = (machine, REVOKED_HERE.get()) {

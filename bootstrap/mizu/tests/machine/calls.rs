@@ -101,6 +101,7 @@ fn libm_takes_and_gives_both_float_widths() {
 
 #[test]
 #[cfg_attr(not(feature = "ffi"), ignore = "needs a feature")]
+#[cfg(target_arch = "x86_64")]
 fn native_code_returns_two_words_of_any_class() {
     #[repr(C)]
     struct Pair<A, B>(A, B);

@@ -161,21 +161,23 @@ fn fibonacci_by_jumps() {
 fn a_machine_runs_again_after_each_kind_of_fault() {
     let text = "
         jump_relative x0 x12
-        return 1; load_u8 x1 x13; divide x1 x12 x0; jump 4; call 1 1 1; call_register x0; unreachable";
+        return 1; load_u8 x1 x13; divide x1 x12 x0; jump 4
+        call 1 1 1; call_register x0; unreachable";
     for engine in ENGINES {
-        let time_limit = Some(std::time::Duration::from_millis(300));
-        let (machine, main) = script(&[], text).machine(Options { time_limit, ..engine.into() });
+        let (machine, main) = script(&[], text).machine(engine.into());
         let run = |case| attempt(&machine, main, &[case, 8]);
         for _ in 0..100 {
             assert_eq!(run(2), Err("invalid memory access at address 0x8 at [2]".into()));
             assert_eq!(run(3), Err("division by zero at [3]".into()));
             assert_eq!(run(6), Err("invalid memory access at address 0x0 at [6]".into()));
         }
-        assert!(run(4).unwrap_err().starts_with("the time limit was reached"));
-        assert!(
-            run(5).is_err_and(|it| it.starts_with("stack overflow") || it.contains("time limit"))
-        );
+        assert!(run(5).unwrap_err().starts_with("stack overflow"));
         assert_eq!(run(1), Ok(1));
+        let time_limit = Some(std::time::Duration::from_millis(10));
+        let (machine, main) = script(&[], text).machine(Options { time_limit, ..engine.into() });
+        for _ in 0..2 {
+            assert!(attempt(&machine, main, &[4]).unwrap_err().starts_with("the time limit"));
+        }
     }
 }
 

@@ -100,7 +100,8 @@ fn structures_pass_by_value() {
         let text = format!(
             "load_immediate x3 3; {}; load_constant x1 -1; stack_store_u64 x1 x0
             ffi::call x13 x2; ffi::call_with_return x0 x13 x2
-            unsafe::pointer_to_stack x1 x0; ffi::call_with_return x1 x13 x2; load_u64 x12 x1; return 1",
+            unsafe::pointer_to_stack x1 x0; ffi::call_with_return x1 x13 x2
+            load_u64 x12 x1; return 1",
             interface(&format!("{three}, {three}"))
         );
         check(script(&[], &text), &[argument, function as u64], expected);

@@ -76,7 +76,8 @@ fn sleep_takes_at_least_its_time() {
     script(&[], "sleep_microseconds x12; return 1").gives(&[0], 0).gives(&[5000], 5000);
     assert!(start.elapsed() >= 4 * Duration::from_millis(5));
     // The run ends with its first thread.
-    let text = "fork_relative_immediate x1 3; sleep_microseconds x13; return 1; sleep_microseconds x12; halt";
+    let text = "fork_relative_immediate x1 3; sleep_microseconds x13; return 1
+        sleep_microseconds x12; halt";
     script(&[], text).gives(&[u64::MAX, 1000], u64::MAX);
 }
 
@@ -94,7 +95,8 @@ fn a_full_channel_blocks_and_a_deadlock_is_reported() {
     for (text, place) in [
         ("channel_create x1 x12; channel_send x1; channel_send x1; halt", 2),
         (
-            "channel_create x1; fork_relative_immediate x2 2; join_thread x2; channel_receive x3 x1; halt",
+            "channel_create x1; fork_relative_immediate x2 2; join_thread x2
+            channel_receive x3 x1; halt",
             2,
         ),
     ] {
