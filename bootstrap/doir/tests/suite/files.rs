@@ -27,10 +27,13 @@ const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
 /// The layers that build again, to a program that behaves the same.
 const REBUILT_LAYERS: [&str; 2] = ["parsed", "ssa"];
 
-/// What executables are built for, and how one is run with its arguments, folder and input.
+/// Runs an executable with its arguments, folder and input.
+type Runner = fn(&Path, &[String], &Path, &[u8]) -> Result<Ended, Failed>;
+
+/// What executables are built for.
 struct Target {
     name: &'static str,
-    run: fn(&Path, &[String], &Path, &[u8]) -> Result<Ended, Failed>,
+    run: Runner,
 }
 
 const HOST: Target = Target {
