@@ -6,7 +6,8 @@
 #   lint        both formatters' checks, clippy, and the compiler's check of its own source
 #   format      formats the Rust and the DOIR
 #   bench       the benchmarks, beside whichever other compilers are installed
-#   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64
+#   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64,
+#               and OPTIONS for csmith itself
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
@@ -96,7 +97,7 @@ bench: stage2
 SEEDS ?= 1-1000
 csmith: stage2
 	CSMITH_SEEDS='$(SEEDS)' CSMITH_LEVELS='$(LEVELS)' CSMITH_TARGET='$(TARGET)' \
-		$(CARGO) test --release -p doir --test suite -- c/csmith/ --format terse
+		CSMITH_OPTIONS='$(OPTIONS)' $(CARGO) test --release -p doir --test suite -- c/csmith/ --format terse
 
 # Each is a command or a file and, after the colon, the Debian package that has it.
 TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz

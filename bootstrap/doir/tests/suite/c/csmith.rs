@@ -1,6 +1,6 @@
 //! Random programs from csmith, whose checksums must be those of gcc's builds.
 //!
-//! `make csmith` sets `CSMITH_SEEDS`, `CSMITH_LEVELS` and `CSMITH_TARGET`.
+//! `make csmith` sets `CSMITH_SEEDS`, `CSMITH_LEVELS`, `CSMITH_TARGET` and `CSMITH_OPTIONS`.
 
 use std::env;
 
@@ -30,8 +30,8 @@ pub fn trials() -> Vec<Trial> {
 
 fn check(machine: &Machine, seed: u64) -> Outcome {
     let scratch = Scratch::with(&[])?;
-    command(&scratch, &["csmith", "--seed", &seed.to_string(), "-o", "random.c"])?
-        .with_status(0)?;
+    let words = format!("csmith --seed {seed} -o random.c {}", setting("CSMITH_OPTIONS", ""));
+    command(&scratch, &Vec::from_iter(words.split_whitespace()))?.with_status(0)?;
     machine.build_theirs(&scratch, &SOURCE)?;
     let theirs = machine.run(&scratch, &["prlimit", "--cpu=1"], "./theirs")?;
     for level in setting("CSMITH_LEVELS", &LEVELS.join(" ")).split_whitespace() {
