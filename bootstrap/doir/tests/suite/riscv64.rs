@@ -103,7 +103,7 @@ fn random_programs_agree_with_mizu() -> Outcome {
     Ok(())
 }
 
-/// A function that counts to 3 in a loop, and skips `stores` stores in one of the rounds. Each takes
+/// A function that loops three times, and skips `stores` stores in the first round. Each takes
 /// 2 bytes, except that every other one is at `offset`, and takes 10 if that is large.
 fn skipping_function(name: &str, stores: usize, offset: usize) -> String {
     let filler = format!("_ : _ = store(at, {offset}, round)\n_ : _ = store(at, 8, round)\n");
