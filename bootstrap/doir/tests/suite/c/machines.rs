@@ -47,7 +47,8 @@ impl Machine {
 
     /// Builds the executable `theirs` with gcc.
     pub fn build_theirs(&self, scratch: &Scratch, arguments: &[&str]) -> Result<(), Failed> {
-        let words = [&[self.judge, "-w"], arguments, &["-o", "theirs", "-lm"]].concat();
+        // On RISC-V, gcc calls a library for atomics of one and two bytes.
+        let words = [&[self.judge, "-w"], arguments, &["-o", "theirs", "-lm", "-latomic"]].concat();
         command(scratch, &words)?.with_status(0).map(drop)
     }
 
