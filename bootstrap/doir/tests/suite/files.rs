@@ -10,7 +10,8 @@
 //! A file with `@test` functions and no `name.out` is given to `doir test`.
 //!
 //! Commands run in the file's folder. Files in a folder named `modules` are only imported, and
-//! those in one named `extensions` are only given to `--interface` or `--plugin`.
+//! those in one named `extensions`, or in any folder of `examples`, are only given to `--interface`
+//! or `--plugin`.
 
 use std::fs;
 use std::io::Write;
@@ -55,7 +56,10 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn is_test(path: &Path) -> bool {
-    let is_part = Path::new(&name_of(path)).iter().any(|it| it == "modules" || it == "extensions");
+    let name = name_of(path);
+    let is_plugin = name.strip_prefix("examples/").is_some_and(|rest| rest.contains('/'));
+    let is_part =
+        is_plugin || Path::new(&name).iter().any(|it| it == "modules" || it == "extensions");
     path.extension().is_some_and(|extension| extension == "doir") && path.exists() && !is_part
 }
 

@@ -16,6 +16,7 @@ mod expectations;
 mod files;
 mod flags;
 mod formatting;
+mod front_ends;
 mod host;
 mod linking;
 mod manual;
@@ -63,6 +64,7 @@ fn main() {
         assembly_text::trials(),
         numbers::trials(),
         examples::trials(),
+        front_ends::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -12,10 +12,10 @@ use crate::{NATIVE, Outcome, files_under, name_of, repository, trial};
 
 const FENCE: &str = "```";
 
-struct Block {
-    language: String,
+pub struct Block {
+    pub language: String,
     line: usize,
-    text: String,
+    pub text: String,
     /// Whether only blank lines lie between it and the block before.
     is_adjacent: bool,
 }
@@ -45,7 +45,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn blocks_of(page: &str) -> Vec<Block> {
+pub fn blocks_of(page: &str) -> Vec<Block> {
     let (mut blocks, mut is_adjacent) = (Vec::new(), false);
     let mut lines = page.lines().zip(1..);
     while let Some((text, line)) = lines.next() {
