@@ -6,6 +6,7 @@ mod csmith;
 mod driver;
 mod files;
 pub mod machines;
+mod nesting;
 mod preprocessor;
 mod projects;
 
@@ -19,6 +20,7 @@ pub fn trials() -> Vec<Trial> {
         csmith::trials(),
         files::trials(),
         preprocessor::trials(),
+        nesting::trials(),
         driver::trials(),
         conformance::trials(),
     ];

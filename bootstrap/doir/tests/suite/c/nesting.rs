@@ -1,0 +1,43 @@
+//! C that is nested deeply compiles, and C that is nested past the limits is refused.
+
+use libtest_mimic::Trial;
+
+use crate::process::Scratch;
+use crate::{Outcome, trials_of};
+
+pub fn trials() -> Vec<Trial> {
+    trials_of!("c/nesting", &[], [deep_code_compiles, deeper_code_is_refused])
+}
+
+/// What comes before, the two halves of each level around the innermost, and what comes after.
+const SHAPES: [[&str; 5]; 8] = [
+    ["int f(int x) { return ", "(", "x", ")", "; }"],
+    ["int f(int x) { return ", "-~", "x", "", "; }"],
+    ["int f(int x) { return ", "", "x", "+x", "; }"],
+    ["int f(int x) { return ", "x?1:", "x", "", "; }"],
+    ["void f(int x) {", "if (x) x++; else ", ";", "", "}"],
+    ["void f(int x) {", "{", "x++;", "}", "}"],
+    ["int ", "(", "x", ")", ";"],
+    ["int x = ", "{", "1", "}", ";"],
+];
+
+fn files(levels: usize) -> impl Iterator<Item = String> {
+    SHAPES.iter().map(move |[before, open, inner, close, after]| {
+        format!("{before}{}{inner}{}{after}", open.repeat(levels), close.repeat(levels))
+    })
+}
+
+fn deep_code_compiles() -> Outcome {
+    for text in files(2000) {
+        Scratch::with(&[("a.c", &text)])?.doir("cc -c a.c")?.with_status(0)?;
+    }
+    Ok(())
+}
+
+fn deeper_code_is_refused() -> Outcome {
+    for text in files(150_000) {
+        let scratch = Scratch::with(&[("a.c", &text)])?;
+        scratch.doir("cc -c a.c")?.with_status(1)?.saying("the limit is")?;
+    }
+    Ok(())
+}
