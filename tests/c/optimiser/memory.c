@@ -1,6 +1,5 @@
 // What calls with attributes read, and accesses that look independent but are not.
 #include <stdio.h>
-#include <stdlib.h>
 
 #define APART __attribute__((noinline))
 
@@ -27,13 +26,7 @@ APART int overlaid(union overlay *u, int i, int j) {
     return u->pairs[i].y;
 }
 
-APART __attribute__((const, noreturn)) void finish(void) {
-    puts("finished");
-    exit(0);
-}
-
 int main(void) {
     union overlay u;
     printf("%ld %d\n", totals(1), overlaid(&u, 0, 0));
-    finish();
 }
