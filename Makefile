@@ -8,6 +8,8 @@
 #   bench       the benchmarks, beside whichever other compilers are installed
 #   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64,
 #               and OPTIONS for csmith itself
+#   random-programs
+#               random DOIR programs on every target, at each level; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
@@ -38,7 +40,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith test-abi test-tools install dist clean
+.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-tools install dist clean
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -98,6 +100,9 @@ SEEDS ?= 1-1000
 csmith: stage2
 	CSMITH_SEEDS='$(SEEDS)' CSMITH_LEVELS='$(LEVELS)' CSMITH_TARGET='$(TARGET)' \
 		CSMITH_OPTIONS='$(OPTIONS)' $(CARGO) test --release -p doir --test suite -- c/csmith/ --format terse
+
+random-programs: stage2
+	python3 tests/optimise/random/compare.py $(DOIR) '$(SEEDS)' $(TARGET)
 
 # Each is a command or a file and, after the colon, the Debian package that has it.
 TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz
