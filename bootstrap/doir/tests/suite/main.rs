@@ -19,6 +19,7 @@ mod formatting;
 mod front_ends;
 mod host;
 mod linking;
+mod lox;
 mod manual;
 mod meta;
 mod mizu;
@@ -64,6 +65,7 @@ fn main() {
         assembly_text::trials(),
         numbers::trials(),
         examples::trials(),
+        lox::trials(),
         front_ends::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
