@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
         [
             random_functions_keep_their_behaviour,
             rules_hold_on_numbers,
+            nested_loops_promote_in_little_memory,
             only_the_listed_passes_run,
             emitting_stops_after_a_pass,
             the_manual_lists_each_pass,
@@ -117,6 +118,25 @@ fn the_picture_stands_alone_and_keeps_names_as_text() -> Outcome {
 
 fn random_functions_keep_their_behaviour() -> Outcome {
     run_plugin("tests/optimise/modules/random_functions.doir")
+}
+
+/// Each block of this nest has every loop around it in its dominance frontier.
+fn nested_loops_promote_in_little_memory() -> Outcome {
+    const DEPTH: usize = 4000;
+    const MOST_KIB: usize = 20_000;
+    let tops = String::from_iter((0..DEPTH).map(|n| format!("l{n}: s++;\n")));
+    let ends = (0..DEPTH).rev().map(|n| format!("if (s < {}) goto l{n};\n", 2 * DEPTH - n));
+    let source =
+        format!("int main(void) {{ int s = 0; {tops}{} return s; }}", String::from_iter(ends));
+    let scratch = Scratch::with(&[("a.c", &source)])?;
+    let ended = scratch.doir("run a.c --passes promote --timings")?;
+    let row = ended.stderr.lines().find(|it| it.starts_with("promote")).ok_or("no timing")?;
+    let kib: usize = row.split_whitespace().nth_back(1).ok_or("no size")?.parse()?;
+    ensure(kib < MOST_KIB, row)?;
+    // Each loop repeats until the sum has reached its bound, and a repeat enters those inside it.
+    let repeat = |sum: usize, n| if sum < 2 * DEPTH - n { sum + DEPTH - n } else { sum };
+    let sum = (0..DEPTH).rev().fold(DEPTH, repeat);
+    ended.with_status(i32::from(sum as u8)).map(drop)
 }
 
 fn rules_hold_on_numbers() -> Outcome {
