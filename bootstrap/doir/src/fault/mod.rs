@@ -116,9 +116,7 @@ fn end(
     let at = |place: Option<String>| place.map_or(message.into(), |it| format!("{it}: {message}"));
     let code = match (phase, session) {
         (Phase::Program, _) => {
-            // A trap reads as it does in a native executable. Other faults also show the stack.
-            let is_in_compiler = stack.frames.iter().any(|frame| frame.is_compilers);
-            report.frames.retain(|_| place.is_none() || is_in_compiler);
+            // It reads as it does in a native executable.
             report.severity = None;
             report.text = at(place.or_else(|| Some(stack.user_frame()?.at.as_ref()?.place())));
             status::TRAP

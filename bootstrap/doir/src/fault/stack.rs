@@ -49,7 +49,21 @@ impl Stack {
             let own_store = session.compiler_store.as_ref().filter(|_| is_compilers(&frame));
             stack.add(own_store.unwrap_or(&session.program), is_compilers(&frame), frame);
         }
+        if matches!(phase, Phase::Program) {
+            stack.hide_run_time_support();
+        }
         stack
+    }
+
+    /// As native traces do, leaves out the code that reports a trap, and the wrapper of `main`.
+    fn hide_run_time_support(&mut self) {
+        self.frames.retain(|it| !it.text.contains(" at std/internal/checks.doir:"));
+        if let [.., main, start] = &self.frames[..]
+            && main.text.starts_with("in `main`")
+            && start.text.starts_with("in `start`")
+        {
+            self.frames.pop();
+        }
     }
 
     /// Adds a frame for each call that was inlined at the frame's position, then its own.

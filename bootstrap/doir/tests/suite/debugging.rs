@@ -28,6 +28,8 @@ pub fn trials() -> Vec<Trial> {
             steps_go_line_by_line,
             gdb_finds_thread_local_variables,
             stated_positions_reach_gdb,
+            a_trap_reads_the_same_on_mizu,
+            a_trap_needs_no_unwinder,
             the_jit_names_its_code_for_perf
         ]
     );
@@ -206,15 +208,34 @@ fn stated_positions_reach_gdb() -> Outcome {
     shows(&gdb(HOST, &scratch, "script.lox:7", &["backtrace"])?, &expected)
 }
 
+const TRAP: &str = "measure.doir:35:12: index 5 is out of range for length 3\n\
+    note: in `checked` at measure.doir:35:12\n\
+    note: in `main` at measure.doir:42:22\n";
+
+fn a_trap_reads_the_same_on_mizu() -> Outcome {
+    let scratch = programs()?;
+    for flags in ["-O0", "-O2", "--engine interpreter"] {
+        let ended = scratch.doir(&format!("run measure.doir {flags}"))?.with_status(134)?;
+        ended.require(|it| it.stderr == TRAP, TRAP)?;
+    }
+    Ok(())
+}
+
+/// An empty file hides the system's library.
+fn a_trap_needs_no_unwinder() -> Outcome {
+    let scratch = programs()?;
+    scratch.write("libgcc_s.so.1", "")?;
+    HOST.ours(&scratch, "build", "measure.doir -o a.out")?;
+    let ended = HOST.run(&scratch, &["env", "LD_LIBRARY_PATH=."], "./a.out")?.with_status(134)?;
+    ended.with_stdout("5\n")?.saying("length 3\nnote: showing the calls needs libgcc_s").map(drop)
+}
+
 fn a_trap_prints_its_calls(machine: &Machine) -> Outcome {
     let scratch = programs()?;
-    let expected = "measure.doir:35:12: index 5 is out of range for length 3\n\
-        note: in `checked` at measure.doir:35:12\n\
-        note: in `main` at measure.doir:42:22\n";
     for flags in ["-O0", "-O2", "-O0 -g", "-O2 -g"] {
         machine.ours(&scratch, "build", &format!("{flags} measure.doir -o a.out"))?;
         let ended = machine.run(&scratch, &[], "./a.out")?.with_status(134)?.with_stdout("5\n")?;
-        ended.require(|it| it.stderr == expected, expected)?;
+        ended.require(|it| it.stderr == TRAP, TRAP)?;
     }
     Ok(())
 }

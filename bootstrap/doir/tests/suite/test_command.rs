@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
             a_failure_is_shown_under_its_name,
             each_test_has_fresh_globals,
             any_bad_ending_fails_one_test,
+            a_test_that_hangs_is_stopped,
             long_output_keeps_its_end,
             the_filter_matches_files_and_functions,
             a_folder_runs_each_test_once,
@@ -58,9 +59,11 @@ shown
 a.doir:6:5: the values differ
     actual: \"a\"
   expected: \"b\"
+note: in `wrong` at a.doir:6:5
 
 ---- a.doir: untrue ----
 a.doir:8:17: the expected condition is false
+note: in `untrue` at a.doir:8:17
 
 1 passed, 2 failed
 ";
@@ -87,7 +90,6 @@ fn any_bad_ending_fails_one_test() -> Outcome {
         @test\naborts : () = { abort() }
         deep : (n: i64) -> i64 = { return deep(n + 1) * deep(n + 2) }
         @test\noverflows : () = { _ := deep(0) }
-        @test\nhangs : () = { io.print(\"started\"); while true {} }
         @test\npasses : () = {}",
     )?;
     let parts = [
@@ -97,10 +99,20 @@ fn any_bad_ending_fails_one_test() -> Outcome {
         "exits ----\nthe test exited with status 0",
         "aborts ----\nthe test was killed by signal 6",
         "the stack overflowed",
-        "hangs ----\nstarted\nthe test ran out of time",
-        "1 passed, 5 failed",
+        "1 passed, 4 failed",
     ];
-    prints(&scratch, "a.doir --test-timeout 3", 1, &parts)
+    prints(&scratch, "a.doir", 1, &parts)
+}
+
+/// Only tests that never end run under a short limit, which a busy machine cannot then upset.
+fn a_test_that_hangs_is_stopped() -> Outcome {
+    let scratch = with_tests(
+        "@test\nspins : () = { while true {} }
+        @test\nwaits : () = { var c : import(\"std/thread\").Channel(u8); c.send(1) }",
+    )?;
+    let parts =
+        ["spins ----\nthe test ran out of time", "waits ----\nthe test ran out", "2 failed"];
+    prints(&scratch, "a.doir --test-timeout 1", 1, &parts)
 }
 
 fn long_output_keeps_its_end() -> Outcome {
