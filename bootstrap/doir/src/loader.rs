@@ -119,7 +119,7 @@ impl Session {
         if let Some(source) = self.program.modules.get(&self.program.store, key) {
             return Some(Source(source));
         }
-        let source = match read(self) {
+        let source = match read(self).and_then(refuse_compiled) {
             Ok(text) => self.add_source(name, &text, is_library),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return None,
             Err(error) => {
@@ -147,6 +147,12 @@ impl Session {
 /// Records that the build has read `path`, unless that is a device or a pipe.
 pub fn depend_on(path: &Path) {
     lock(&DEPENDENCIES).extend(path.is_file().then(|| path.to_owned()));
+}
+
+/// ELF and `.mizu` files start with this byte, and every line of one would be an error.
+fn refuse_compiled(text: Vec<u8>) -> io::Result<Vec<u8>> {
+    let error = || io::Error::other("it is compiled code, not source text");
+    if text.starts_with(b"\x7f") { Err(error()) } else { Ok(text) }
 }
 
 fn read_input(path: &Path) -> io::Result<Vec<u8>> {

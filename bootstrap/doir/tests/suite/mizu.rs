@@ -79,6 +79,8 @@ fn outputs_are_named_after_their_input() -> Outcome {
     scratch.doir("build source/a.doir --target mizu --emit asm")?.with_status(0)?;
     scratch.doir("mizu dis a.mizu")?.with_stdout(scratch.read("a.s")?)?;
     scratch.doir("mizu run a.s")?.with_stdout("hello\n")?;
+    scratch.write("A.S", scratch.read("a.s")?)?;
+    scratch.doir("mizu run A.S")?.with_stdout("hello\n")?;
     scratch.doir("mizu dis a.mizu -o a.mizu")?.with_status(2)?.saying("would overwrite")?;
     scratch.doir("build source/a.doir --target mizu -c")?.with_status(1)?.saying("no objects")?;
     for mistake in ["mizu", "mizu link a.mizu", "mizu run", "mizu dis a.mizu --trace"] {
@@ -108,6 +110,11 @@ fn bad_files_are_refused() -> Outcome {
             ended.with_stdout("")?.saying("`bad.mizu`")?.saying(reason)?;
         }
     }
+    scratch.doir("mizu asm a.mizu -o b.mizu")?.with_status(1)?.saying("is not assembly")?;
+    for command in ["run a.mizu".into(), format!("check {}", compiler().display())] {
+        let ended = scratch.doir(&command)?.with_status(1)?.saying("not source text")?;
+        ended.require(|it| it.stderr.len() < 200, "one short error")?;
+    }
     scratch.doir("mizu run absent.mizu")?.with_status(1)?.saying("no such file").map(drop)
 }
 
@@ -115,7 +122,8 @@ fn mistakes_in_assembly_are_placed() -> Outcome {
     let mistakes = [
         ("ad x1, x2, x3", 1, "did you mean `add`?"),
         ("add x1, x256, x3", 9, "`x256` is unknown"),
-        ("add x1, x2", 11, "expected `,`"),
+        ("add x1, x2", 11, "write `add out, a, b+`"),
+        ("halt ; why", 6, "a comment starts with `//`"),
         ("add x1, x2, 0x80000000", 13, "must be from"),
         ("halt now", 6, "the end of the line"),
         ("jump nowhere", 6, "no label `nowhere`"),
@@ -242,9 +250,10 @@ fn compile_time_threads_are_supervised() -> Outcome {
         ("_ := thread.spawn(work)", "", "must join"),
     ];
     for (start, work, message) in cases {
+        let limit = if work.starts_with("while") { "--comptime-timeout 0.5" } else { "" };
         let source = format!("thread := import(\"std/thread\")\nwork : () = {{ {work} }}\n{start}");
         let ended =
-            Scratch::with(&[("a.doir", &source)])?.doir("check a.doir --comptime-timeout 0.5")?;
+            Scratch::with(&[("a.doir", &source)])?.doir(&format!("check a.doir {limit}"))?;
         ended.with_status(1)?.saying(message)?;
     }
     Ok(())
@@ -259,7 +268,10 @@ fn a_missing_library_or_symbol_is_named() -> Outcome {
     scratch.doir("run a.doir -l absent")?.with_status(1)?.saying("the library `absent`")?;
     build("right.c")?.with_status(0)?;
     scratch.doir("build a.doir -L . --target mizu")?.with_status(0)?;
-    scratch.doir("mizu run a.mizu")?.with_status(42)?;
+    scratch.doir("run a.doir -L .")?.with_status(42)?;
+    let run_file = format!("LD_LIBRARY_PATH=. {} mizu run a.mizu", compiler().display());
+    scratch.run("env".as_ref(), &run_file)?.with_status(42)?;
+    scratch.doir("mizu dis a.mizu")?.require(|it| !it.stdout.contains(&b'/'), "no folder")?;
     build("wrong.c")?.with_status(0)?;
     scratch
         .doir("run a.doir -L .")?
@@ -267,9 +279,9 @@ fn a_missing_library_or_symbol_is_named() -> Outcome {
         .saying("no symbol `answer`")?
         .saying("a.doir:2:")?;
     scratch
-        .doir("mizu run a.mizu")?
+        .run("env".as_ref(), &run_file)?
         .with_status(1)?
-        .saying("libpeer.so` has no symbol `answer`")?;
+        .saying("`peer` has no symbol `answer`")?;
     fs::remove_file(scratch.path("libpeer.so"))?;
     scratch.doir("mizu run a.mizu")?.with_status(1)?.saying("cannot load the library").map(drop)
 }
