@@ -23,7 +23,7 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(trials_of!(
         "assembly",
         TOOLS,
-        [symbols_may_have_any_name, linkers_can_relax_each_access]
+        [symbols_may_have_any_name, linkers_can_relax_each_access, a_library_needs_no_main]
     ));
     trials
 }
@@ -41,6 +41,21 @@ fn behaves_alike(source: PathBuf) -> Outcome {
     let run = |program| process::run(&scratch.path(program), [""; 0], folder, &input);
     let ours = run("ours")?;
     run("theirs")?.with_status(ours.status)?.with_stdout(ours.stdout)?;
+    Ok(())
+}
+
+fn a_library_needs_no_main() -> Outcome {
+    let scratch = Scratch::with(&[
+        ("sum.doir", "var total := 40\n@symbol\nsum : (n: i64) -> i64 = { total += n; total }"),
+        ("main.c", "long sum(long); int main(void) { return sum(2); }"),
+    ])?;
+    for kind in ["-c", "--shared"] {
+        scratch.doir(&format!("build sum.doir {kind} --emit asm"))?.with_status(0)?;
+        assemble(&scratch, "-shared sum.s -o libsum.so")?;
+        assemble(&scratch, "main.c ./libsum.so -o main")?;
+        scratch.run(&scratch.path("main"), "")?.with_status(42)?;
+        scratch.doir(&format!("build sum.doir {kind} --emit asm --target mizu"))?.with_status(1)?;
+    }
     Ok(())
 }
 

@@ -69,5 +69,10 @@ fn it_refuses_by_name() -> Outcome {
         }"#;
     let scratch = Scratch::with(&[("program.doir", source)])?;
     let ended = build(&scratch, Path::new("program.doir"), "-O0")?.with_status(1)?;
-    ended.saying("no rule for `atomic_add`")?.saying("cannot use C's functions").map(drop)
+    ended.saying("no rule for `atomic_add`")?.saying("cannot use C's functions")?;
+    scratch.write("main.c", "int main(void) { return 0; }")?;
+    build(&scratch, Path::new("main.c"), "-O0")?
+        .with_status(1)?
+        .saying("error: this target needs")
+        .map(drop)
 }
