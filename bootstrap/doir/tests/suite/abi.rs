@@ -59,6 +59,9 @@ pub fn trials() -> Vec<Trial> {
         for seed in 0..asked.unwrap_or(BATCH_SIZE).div_ceil(BATCH_SIZE) as u64 {
             let name = format!("abi/mizu/{language}/seed_{seed:02}");
             trials.push(trial(name, &[NATIVE, "gcc"], move || mizu::check(language, seed)));
+            let name = format!("abi/mlir/{language}/seed_{seed:02}");
+            let tools = crate::mlir_compiling::TOOLS;
+            trials.push(trial(name, tools, move || mizu::check_as_mlir(language, seed)));
         }
     }
     trials

@@ -23,6 +23,7 @@ mod lox;
 mod manual;
 mod meta;
 mod mizu;
+mod mlir_compiling;
 mod native;
 mod numbers;
 mod optimiser;
@@ -56,6 +57,7 @@ fn main() {
         optimiser::trials(),
         allocator::trials(),
         mizu::trials(),
+        mlir_compiling::trials(),
         native::trials(),
         linking::trials(),
         debugging::trials(),

@@ -5,11 +5,13 @@
 
 use std::path::Path;
 
+use libtest_mimic::Failed;
+
 use super::BATCH_SIZE;
 use super::programs::{C, Doir, side};
 use super::signatures::Batch;
-use crate::Outcome;
 use crate::process::Scratch;
+use crate::{Outcome, mlir_compiling};
 
 const BRIDGE: &str = r#"
 #include <stdio.h>
@@ -28,7 +30,8 @@ const DOIR_MAIN: &str = "@extern\nset_callback : (index: i64, function: *void)
     @extern\nfinish : () -> i32
     main : () -> i32 = { SET ours_calls(); return finish() }\n";
 
-pub fn check(language: &str, seed: u64) -> Outcome {
+/// A folder with gcc's library and our program, and the name of the program.
+fn prepare(language: &str, seed: u64) -> Result<(Scratch, String), Failed> {
     let batch = Batch::new(seed, BATCH_SIZE, language == "c");
     let (ours, main) = match language {
         "c" => (side::<C>(&batch, "ours", "theirs"), C_MAIN),
@@ -41,6 +44,20 @@ pub fn check(language: &str, seed: u64) -> Outcome {
     let scratch = Scratch::with(&[(&source, &ours), ("theirs.c", &theirs), ("bridge.c", &bridge)])?;
     let arguments = "-shared -fPIC -O1 -w -Wno-psabi theirs.c bridge.c -o libtheirs.so";
     scratch.run(Path::new("gcc"), arguments)?.with_status(0)?;
+    Ok((scratch, source))
+}
+
+/// MLIR's runner hides a program's symbols too.
+pub fn check_as_mlir(language: &str, seed: u64) -> Outcome {
+    let (scratch, source) = prepare(language, seed)?;
+    scratch.doir(&format!("build {source} -O2 --target mlir -o ours.mlir"))?.with_status(0)?;
+    let flags = ["--shared-libs=./libtheirs.so"];
+    let ended = mlir_compiling::run_ours(&scratch, &flags, &scratch.path(""), b"")?;
+    ended.with_status(0)?.with_stdout("done\n").map(drop)
+}
+
+pub fn check(language: &str, seed: u64) -> Outcome {
+    let (scratch, source) = prepare(language, seed)?;
     for flags in ["--engine jit -O0", "--engine jit -O2", "--engine interpreter -O2"] {
         let ended = scratch.doir(&format!("run {source} --verify -L . -l theirs {flags}"))?;
         ended.with_status(0)?.with_stdout("done\n")?;
