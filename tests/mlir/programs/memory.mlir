@@ -84,6 +84,16 @@ func.func @views() {
   %any = memref.cast %turned
     : memref<2x2xf32, strided<[?, 3], offset: 1>> to memref<?x?xf32, strided<[?, ?], offset: ?>>
   call @show(%any) : (memref<?x?xf32, strided<[?, ?], offset: ?>>) -> ()
+  %flipped = memref.transpose %own (i, j) -> (j, i)
+    : memref<2x3xf32> to memref<3x2xf32, strided<[1, 3]>>
+  %other = memref.cast %flipped : memref<3x2xf32, strided<[1, 3]>> to memref<*xf32>
+  call @printMemrefF32(%other) : (memref<*xf32>) -> ()
+  %parts:6 = memref.extract_strided_metadata %any
+    : memref<?x?xf32, strided<[?, ?], offset: ?>> -> memref<f32>, index, index, index, index, index
+  %start = memref.load %parts#0[] : memref<f32>
+  vector.print %start : f32 punctuation <comma>
+  vector.print %parts#1 : index punctuation <comma>
+  vector.print %parts#5 : index
   %flat = memref.collapse_shape %own [[0, 1]] : memref<2x3xf32> into memref<6xf32>
   %tall = memref.expand_shape %flat [[0, 1]] output_shape [3, 2] : memref<6xf32> into memref<3x2xf32>
   %hidden = memref.cast %tall : memref<3x2xf32> to memref<*xf32>

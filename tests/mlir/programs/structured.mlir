@@ -72,5 +72,9 @@ func.func @main() -> i64 {
   }
   vector.print %total#0 : index
   vector.print %total#1 : index
+  scf.forall (%i, %j) = (1, %c2) to (%c7, 4) step (3, 1) {
+    %product = arith.muli %i, %j : index
+    vector.print %product : index
+  }
   return %steps : i64
 }
