@@ -16,7 +16,11 @@
     X(10, float a; union {} u; float b;, b) \
     X(11, struct {} e[2]; float a; char b;, b) \
     X(12, float a; struct { struct {} e; } s; float b;, b) \
-    X(13, double a; struct { int z[0]; } s; float b;, b)
+    X(13, double a; struct { int z[0]; } s; float b;, b) \
+    X(14, float a; struct { int z[0]; } u; float b;, b) \
+    X(15, float a; struct { int z[0]; float b; };, b) \
+    X(16, float a; union { int z[0]; } u; float b;, b) \
+    X(17, float a; float z[0]; float b;, b)
 
 #define DECLARE(n, members, last) \
     typedef struct { members } T##n; \
