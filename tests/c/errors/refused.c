@@ -3,12 +3,11 @@
 
 typedef int vector __attribute__((vector_size(16)));
 double _Complex root(double _Complex);
-static inline void pause(void) { __asm__("pause"); } // error: inline assembly with instructions
+static inline void pause(void) { __builtin_ia32_pause(); } // error: `__builtin_ia32_pause` is not
 static inline void wait(void) { pause(); }
 int chosen(void) __attribute__((ifunc("chooser"))); // error: the attribute `ifunc` is not supported
 int odd(void) __attribute__((sparkle)); // warning: the attribute `sparkle` is unknown
 _BitInt(7) bits; // error: `_BitInt` is not supported
-__asm__(".text"); // error: inline assembly with instructions
 
 void use(vector *lanes) {
     wait();
@@ -16,6 +15,6 @@ void use(vector *lanes) {
     root(1); // error: `_Complex` is not supported
     vector copy; // error: `vector_size` is not supported
     (void)2.0i; // error: an imaginary constant
-    (void)__builtin_return_address(0); // error: `__builtin_return_address` is not supported
+    (void)__builtin_return_address(1); // error: a caller's frame is not supported
     int nested(void) { return 1; } // error: a nested function is not supported
 }

@@ -20,6 +20,8 @@ pub fn trials() -> Vec<Trial> {
         [
             sources_objects_and_libraries_link,
             assembly_is_what_gcc_assembles,
+            assembly_goes_to_the_assembler,
+            c_files_are_run_and_listed,
             preprocessed_text_gives_the_same_object,
             rules_are_those_of_gcc,
             response_files_and_standard_input_are_read,
@@ -70,6 +72,32 @@ fn assembly_is_what_gcc_assembles() -> Outcome {
     cc(&scratch, "-S -O2 a.c b.c")?;
     command(&scratch, &["gcc", "a.s", "b.s"])?.with_status(0)?;
     scratch.run(&scratch.path("a.out"), "")?.with_stdout("7\n").map(drop)
+}
+
+fn assembly_goes_to_the_assembler() -> Outcome {
+    let scratch = sources()?;
+    let body = |value| format!(".globl b\nb: movl ${value}, %eax\n# it's a comment\nret\n");
+    scratch.write("plain.s", body("3"))?;
+    scratch.write("macros.S", format!("#ifdef __ASSEMBLER__\n{}#endif\n", body("(B + 1)")))?;
+    prints(&scratch, "a.c plain.s -Wa,--noexecstack", "3")?;
+    cc(&scratch, "-c -DB=4 -MMD a.c macros.S -Wa,--noexecstack")?;
+    prints(&scratch, "a.o macros.o", "5")?;
+    ensure(scratch.read("macros.d")? == b"macros.o: macros.S\n", "the rule is wrong")?;
+    scratch.write("wrong.S", "#define A\nsparkle\n")?;
+    scratch.doir("cc -c wrong.S")?.with_status(1)?.saying("wrong.S:2")?;
+    ensure(!scratch.path("wrong.o").exists(), "a failed build left a file")
+}
+
+fn c_files_are_run_and_listed() -> Outcome {
+    let text = "#include <stdio.h>\n#define NAME \"text\"\n\
+        int main(int count, char **words) { while (*++words) puts(*words); return count; }\n";
+    let scratch = Scratch::with(&[("a.c", text)])?;
+    scratch.doir("run a.c -- one -O2")?.with_status(3)?.with_stdout("one\n-O2\n")?;
+    scratch.doir("build --emit typed a.c -o listing")?.with_status(0)?;
+    let listing = String::from_utf8(scratch.read("listing")?)?;
+    ensure(listing.contains("var stdout") && !listing.contains("[5]u8"), listing)?;
+    scratch.write("b.c", "int main(void) { __asm__(\"pause\"); }")?;
+    scratch.doir("run b.c")?.with_status(1)?.saying("on this target, inline assembly").map(drop)
 }
 
 fn preprocessed_text_gives_the_same_object() -> Outcome {
@@ -136,6 +164,9 @@ fn flags_change_the_language() -> Outcome {
     scratch.doir("cc -c a.c -D_STDIO_H")?.with_status(0)?;
     let undeclared = "cc -c a.c -D_STDIO_H -Werror=implicit-function-declaration";
     scratch.doir(undeclared)?.with_status(1)?.saying("`printf` is called without")?;
+    scratch.write("old.c", "[[deprecated]] int old(void);\nint new(void) { return old(); }\n")?;
+    scratch.doir("cc -c old.c")?.with_status(0)?.saying("`old` is deprecated")?;
+    cc(&scratch, "-c old.c -Werror -Wno-deprecated-declarations")?;
     scratch.write("tentative.h", "int shared;\n")?;
     prints(&scratch, "a.c b.c -include tentative.h -fcommon", "7")?;
     scratch.doir("cc a.c b.c -include tentative.h")?.with_status(1)?.saying("shared")?;
@@ -156,6 +187,7 @@ fn questions_are_answered() -> Outcome {
     let version = String::from_utf8(scratch.doir("cc -E -P version.h")?.stdout)?.replace(' ', ".");
     scratch.doir("cc -dumpversion")?.with_stdout(&version)?;
     scratch.doir("cc --version")?.with_stdout(format!("doir cc, compatible with gcc {version}"))?;
+    scratch.doir("cc -v a.c b.c")?.saying("\n ld -L/usr/lib/x86_64-linux-gnu ")?;
     scratch.doir("cc -v")?.with_status(0)?.saying("Target: x86_64")?;
     scratch.doir("cc -v -E -Ihere b.c")?.saying("<...> search starts here:\n here\n").map(drop)
 }
@@ -171,7 +203,7 @@ fn wrong_command_lines_are_refused_by_name() -> Outcome {
         ("a.c -m32", "`-m32` is not supported"),
         ("a.c -std=c++17", "`-std=c++17` is not supported"),
         ("-x c++ a.c", "`-x c++` is not supported"),
-        ("a.S", "`a.S` is not C"),
+        ("a.cpp", "`a.cpp` is not C"),
         ("-c a.c b.c -o both.o", "several files"),
         ("a.c b.c -o ./b.c", "would overwrite"),
         ("@loop", "leads to itself"),

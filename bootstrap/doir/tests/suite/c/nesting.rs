@@ -6,7 +6,7 @@ use crate::process::Scratch;
 use crate::{Outcome, trials_of};
 
 pub fn trials() -> Vec<Trial> {
-    trials_of!("c/nesting", &[], [deep_code_compiles, deeper_code_is_refused])
+    trials_of!("c/nesting", &[], [deep_code_compiles, deeper_code_is_refused, long_code_compiles])
 }
 
 /// What comes before, the two halves of each level around the innermost, and what comes after.
@@ -32,6 +32,16 @@ fn deep_code_compiles() -> Outcome {
         Scratch::with(&[("a.c", &text)])?.doir("cc -c a.c")?.with_status(0)?;
     }
     Ok(())
+}
+
+/// At these lengths, work that grew with their square would take minutes.
+fn long_code_compiles() -> Outcome {
+    let chain = "&&x[1]".repeat(45_000);
+    let backwards = String::from_iter((0..150_000).rev().map(|index| format!("[{index}].p=&x,")));
+    let text = format!(
+        "int f(int *x) {{ return *x{chain}; }} int x; union {{ int *p; }} all[] = {{ {backwards} }};"
+    );
+    Scratch::with(&[("a.c", &text)])?.doir("cc -c a.c")?.with_status(0).map(drop)
 }
 
 fn deeper_code_is_refused() -> Outcome {
