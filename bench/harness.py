@@ -75,10 +75,6 @@ def print_table(rows):
     print()
 
 
-def print_goal(goal, is_met):
-    print(f"- Goal: {goal}: {'met' if is_met else 'MISSED'}")
-
-
 @dataclass(frozen=True)
 class Target:
     measure: str

@@ -68,7 +68,7 @@ fn is_stale(path: &Path) -> bool {
     let is_used = |rule: fn(&Case) -> bool| is_test(&source) && rule(&Case::new(source.clone()));
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("in") => !is_used(Case::is_program),
-        Some("out") => !is_used(|case| !case.has_errors()),
+        Some("out") => !is_used(|case| !case.has_errors()) && !path.with_extension("c").exists(),
         Some("err") => !is_used(|case| case.has_errors() || case.is_program()),
         Some(layer) if LAYERS.contains(&layer) => !is_used(|_| true),
         _ => false,
