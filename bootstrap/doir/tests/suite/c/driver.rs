@@ -83,6 +83,11 @@ fn assembly_goes_to_the_assembler() -> Outcome {
     cc(&scratch, "-c -DB=4 -MMD a.c macros.S -Wa,--noexecstack")?;
     prints(&scratch, "a.o macros.o", "5")?;
     ensure(scratch.read("macros.d")? == b"macros.o: macros.S\n", "the rule is wrong")?;
+    let tokens = "#define LABEL(name) .L ## name\n.macro set_to value\nmovl $\\value, %eax\n.endm\n\
+        .globl b\n.type b, @function\nb: jmp LABEL(c)\nd: ret\n\
+        LABEL(c): set_to 2\naddl $B, %eax\njmp d@PLT\n";
+    scratch.write("tokens.S", tokens)?;
+    prints(&scratch, "a.c tokens.S -DB=4 -Wa,--noexecstack", "6")?;
     scratch.write("wrong.S", "#define A\nsparkle\n")?;
     scratch.doir("cc -c wrong.S")?.with_status(1)?.saying("wrong.S:2")?;
     ensure(!scratch.path("wrong.o").exists(), "a failed build left a file")
