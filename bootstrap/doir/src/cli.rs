@@ -1,12 +1,7 @@
 //! The binary's own part of the command line: the flags that shape the process, and the command
 //! that runs the seed. The compiler reads the rest, and prints the help for all of it.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::Duration;
-
-use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use crate::*;
 
 pub static OPTIONS: OnceLock<Options> = OnceLock::new();
 

@@ -1,16 +1,7 @@
 //! Carries out the command line: sets up a session, starts a machine, and calls the compiler.
 
-use std::path::Path;
-
-use doir_seed::Compiled;
-use mizu::Scheduler::{Deterministic, System};
-use mizu::{Engine, Machine, Program, Symbol, Tracer};
-
-use crate::cli::{self, Action, CommandLine, options};
-use crate::diagnostics::Severity;
-use crate::host::{self, Request, Slice, Text};
-use crate::session::{self, Phase, ProgramStore, Session};
-use crate::{Failure, Outcome, image, output, status};
+use crate::host::{Request, Slice, Text};
+use crate::*;
 
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
@@ -22,17 +13,18 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
         }
         Action::Seed { file, output: Some(path), .. } => {
             let (Compiled { program, entry }, parsed) = seed(&file, "start")?;
-            image::write(&path, &program.to_bytes(), entry, &parsed.store, false)?;
+            image::write(&path, program, entry, &parsed.store, false)?;
             Ok(status::SUCCESS)
         }
         Action::Seed { file, output: None, arguments, .. } => {
             let (Compiled { program, entry }, parsed) = seed(&file, "main")?;
-            let (compiler_store, last_compiler_symbol) = (Some(parsed), last_symbol(&program));
+            let (compiler_store, last_compiler_symbol) =
+                (Some(parsed), program.symbols().last().unwrap_or_default());
             Session { compiler_store, last_compiler_symbol, ..session_from_source()? }.install();
             let arguments = [file.into()].into_iter().chain(arguments).map(Text::of);
             host::set_arguments(&Slice::from_iter(arguments));
             Phase::Program.enter();
-            run_requested_program(call(program, entry, &[], None)?)
+            run_requested_program(call(program, entry, &[], Default::default())?)
         }
     }
 }
@@ -48,10 +40,12 @@ fn compile(arguments: Slice<Text>) -> Outcome<i32> {
         Session { program: image.snapshot, ..Session::default() }
     };
     let root = Text::of(session.root.clone().unwrap_or_default());
-    Session { last_compiler_symbol: last_symbol(&image.program), ..session }.install();
+    Session { last_compiler_symbol: image.program.symbols().last().unwrap_or_default(), ..session }
+        .install();
     let (timings, verify, allows_ffi) = (options.timings, options.verify, options.allows("ffi"));
     let request = Request { arguments, root, builds_image, timings, verify, allows_ffi };
-    run_requested_program(call(image.program, image.entry, &[&raw const request as u64], None)?)
+    let setup = mizu::Options { translations: image.translations, ..Default::default() };
+    run_requested_program(call(image.program, image.entry, &[&raw const request as u64], setup)?)
 }
 
 /// A session that reads the library's sources, from the current folder unless one is given.
@@ -73,23 +67,19 @@ pub fn run_program(program: Program, entry: Symbol, trace: Option<Tracer>) -> Ou
     session::borrow().diagnostics.flush();
     session::borrow().last_compiler_symbol = Symbol(0);
     Phase::Program.enter();
-    call(program, entry, &[], trace)
+    call(program, entry, &[], mizu::Options { trace, ..Default::default() })
 }
 
 /// Calls `entry` in a new machine, and gives its result as an exit status.
-fn call(program: Program, entry: Symbol, words: &[u64], trace: Option<Tracer>) -> Outcome<i32> {
+fn call(program: Program, entry: Symbol, words: &[u64], setup: mizu::Options) -> Outcome<i32> {
     let engine = if options().engine == "jit" { Engine::Jit } else { Engine::Interpreter };
     let scheduler = if options().is_deterministic() { Deterministic } else { System };
-    let options = mizu::Options { scheduler, trace, ..engine.into() };
-    let machine = &*Box::leak(Box::new(Machine::new(program, options)?));
+    let options = mizu::Options { engine, scheduler, ..setup };
+    let machine = &**Box::leak(Box::new(Machine::new(program, options)?));
     *session::lock(&session::MACHINE) = Some(machine);
     host::register(machine);
     // SAFETY: running DOIR code, which is not sandboxed, is what the user asked for.
     Ok(unsafe { machine.call(entry, words) }? as i32)
-}
-
-fn last_symbol(program: &Program) -> Symbol {
-    program.symbols().last().unwrap_or_default()
 }
 
 /// Compiles `file` with the seed, in a session of its own. With errors, ends the process.

@@ -1,11 +1,6 @@
 //! The modules under `bootstrap/`, which are spelled from the binary's own tables.
 
-use std::collections::BTreeSet;
-
-use heck::ToSnakeCase;
-use mizu::{Opcode, Operand, Shape, register};
-
-use crate::host;
+use crate::*;
 
 type Generator = fn() -> String;
 

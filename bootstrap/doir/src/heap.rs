@@ -5,12 +5,7 @@
 //! exceeds its allocation, or with zero when it is free. Since that trailer follows the
 //! allocation, an address one past the end still lies in the right slot.
 
-use std::collections::VecDeque;
-use std::io;
-
-use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
-
-use crate::cli::options;
+use crate::*;
 
 const ARENA_SIZE: usize = 1 << 38;
 const CHUNK_SIZE: usize = 1 << 16;

@@ -1,21 +1,14 @@
 //! The image: the compiler's Mizu program and a snapshot of its store, in one mapped file.
 //!
-//! A [`Header`] is followed by the program and then, on a page of its own, by the snapshot.
+//! A [`Header`] is followed by the program, by its translation to machine code and then, on a page
+//! of its own, by the snapshot.
 
-use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::error::Error;
+use std::io::Write;
 
-use bytemuck::{Pod, Zeroable};
-use doir_ecs::{SNAPSHOT_ALIGNMENT, Store};
-use memmap2::Mmap;
-use mizu::{Program, Symbol};
-
-use crate::session::ProgramStore;
-use crate::{Failure, Outcome, generated, output, status};
+use crate::*;
 
 const MAGIC: [u8; 8] = *b"DOIRIMAG";
-const VERSION: u32 = 1;
 /// From the folder above the executable's.
 const INSTALLED_PATH: &str = "lib/doir/compiler.image";
 
@@ -23,16 +16,17 @@ const INSTALLED_PATH: &str = "lib/doir/compiler.image";
 #[repr(C)]
 struct Header {
     magic: [u8; 8],
-    version: u32,
-    entry: Symbol,
     /// See [`interface_hash`].
     interface: u64,
+    entry: Symbol,
     program_length: u32,
+    translations_length: u32,
     has_library: u32,
 }
 
 pub struct Image {
     pub program: Program,
+    pub translations: &'static [u8],
     pub entry: Symbol,
     pub snapshot: ProgramStore,
     /// Whether the snapshot holds the library, analysed, so that a compilation can append to it.
@@ -40,27 +34,21 @@ pub struct Image {
     pub has_library: bool,
 }
 
-/// Writes an image, given its serialised program.
-pub fn write(
-    path: &Path,
-    program: &[u8],
-    entry: Symbol,
-    store: &Store,
-    has_library: bool,
-) -> Outcome {
+pub fn write(path: &Path, program: Program, entry: Symbol, store: &Store, whole: bool) -> Outcome {
+    let (code, translations) =
+        (program.to_bytes(), Machine::new(program, Engine::Jit)?.translate_ahead()?);
+    let length = |part: &[u8]| part.len().try_into().expect("a program is smaller than 4 GiB");
     let header = Header {
         magic: MAGIC,
-        version: VERSION,
-        entry,
         interface: interface_hash(),
-        program_length: program.len().try_into().expect("a program is smaller than 4 GiB"),
-        has_library: has_library.into(),
+        entry,
+        program_length: length(&code),
+        translations_length: length(&translations),
+        has_library: whole.into(),
     };
-    let mut bytes = [bytemuck::bytes_of(&header), program].concat();
+    let mut bytes = [bytemuck::bytes_of(&header), &code, &translations].concat();
     bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
-    output::write(path, false, &|mut file| {
-        file.write_all(&bytes).and_then(|()| store.write_snapshot(&mut file))
-    })
+    output::write(path, false, &|file| file.write_all(&bytes).and(store.write_snapshot(file)))
 }
 
 /// Maps the image at `path`, or else this executable's own, for the rest of the process.
@@ -78,20 +66,22 @@ pub fn open(path: Option<PathBuf>) -> Outcome<Image> {
     decode(&file, bytes).map_err(unusable)
 }
 
-fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn std::error::Error>> {
-    const CUT_SHORT: &str = "it is cut short";
+fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn Error>> {
     if !bytes.starts_with(&MAGIC) {
         return Err("it is not an image".into());
     }
-    let (header, rest) = bytes.split_at_checked(size_of::<Header>()).ok_or(CUT_SHORT)?;
-    let header: Header = bytemuck::pod_read_unaligned(header);
-    if header.version != VERSION || header.interface != interface_hash() {
+    let mut rest = bytes;
+    let mut take = |length: usize| rest.split_off(..length).ok_or("it is cut short");
+    let header: Header = bytemuck::pod_read_unaligned(take(size_of::<Header>())?);
+    if header.interface != interface_hash() {
         return Err("it was built for another version of doir".into());
     }
-    let program = rest.get(..header.program_length as usize).ok_or(CUT_SHORT)?;
-    let offset = (size_of::<Header>() + program.len()).next_multiple_of(SNAPSHOT_ALIGNMENT);
+    let program = take(header.program_length as usize)?;
+    let translations = take(header.translations_length as usize)?;
+    let offset = (bytes.len() - rest.len()).next_multiple_of(SNAPSHOT_ALIGNMENT);
     Ok(Image {
         program: Program::from_bytes(program)?,
+        translations,
         entry: header.entry,
         snapshot: ProgramStore::new(Store::open_snapshot(file, offset as u64)?)?,
         has_library: header.has_library != 0,

@@ -4,21 +4,9 @@
 //! as `std/io.doir`. The map from names to sources is in the program store, so an image carries
 //! it, and an ordinary run reads no library file.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::io::Read;
 
-use doir_syntax::{Source, Span, Tree};
-use path_clean::clean;
-use walkdir::WalkDir;
-
-use crate::diagnostics::Severity;
-use crate::output::STANDARD_STREAM;
-use crate::session::{DEPENDENCIES, Session, lock};
-use crate::{Failure, Outcome, generated};
+use crate::*;
 
 /// Each prefix of a library name, and the folder of the root that it stands for.
 const LIBRARY_FOLDERS: [(&str, &str); 3] =
@@ -73,7 +61,7 @@ impl Session {
     /// A path that leads into the root's library gives the library's own module.
     fn load_file(&mut self, path: &Path) -> Option<Source> {
         if path == STANDARD_STREAM {
-            return self.load_once(path, name_of(path), false, |_| read_input(path));
+            return self.load_once(path, "<stdin>".as_ref(), false, |_| read_limited(io::stdin()));
         }
         // A pipe has no canonical path, and an absolute one is never a library name.
         let key = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_default();
@@ -81,27 +69,16 @@ impl Session {
         if let Some(name) = in_root.and_then(library_name).filter(|it| *it == with_extension(it)) {
             return self.load_library(&name);
         }
-        self.load_once(&key, path, false, |_| read_input(path))
-    }
-
-    /// Reads a file of any kind. Null after reporting why it cannot.
-    pub fn read_source(&mut self, path: &Path) -> Source {
-        let name = name_of(path).as_os_str().as_bytes();
-        let Ok(text) = read_input(path).map_err(|error| self.report_unreadable(path, error)) else {
-            return Source::NULL;
-        };
-        self.program.layer.add_source(&mut self.program.store, name, &text, false)
-    }
-
-    fn report_unreadable(&mut self, path: &Path, error: io::Error) {
-        self.report(Severity::Error, Span::default(), Failure::cannot("read", path, error).text);
+        let read = |_: &mut _| read_limited(File::open(path)?).inspect(|_| depend_on(path));
+        self.load_once(&key, path, false, read)
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
     pub fn path_beside(&self, importer: Source, path: &Path) -> PathBuf {
         let tree = self.program.tree();
         let host = tree.source(importer).host;
-        if importer.is_null() || path.is_absolute() || self.texts.contains(&host) {
+        let is_text = self.program.texts.get(&self.program.store, host.0).is_some();
+        if importer.is_null() || path.is_absolute() || is_text {
             return path.to_owned();
         }
         clean(as_path(tree.text(tree.source(host).path)).with_file_name(path))
@@ -123,7 +100,8 @@ impl Session {
             Ok(text) => self.add_source(name, &text, is_library),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return None,
             Err(error) => {
-                self.report_unreadable(name, error);
+                let text = Failure::cannot("read", name, error).text;
+                self.report(Severity::Error, Span::default(), text);
                 let name = name.as_os_str().as_bytes();
                 self.program.layer.add_source(&mut self.program.store, name, b"", is_library)
             }
@@ -153,17 +131,6 @@ pub fn depend_on(path: &Path) {
 fn refuse_compiled(text: Vec<u8>) -> io::Result<Vec<u8>> {
     let error = || io::Error::other("it is compiled code, not source text");
     if text.starts_with(b"\x7f") { Err(error()) } else { Ok(text) }
-}
-
-fn read_input(path: &Path) -> io::Result<Vec<u8>> {
-    if path == STANDARD_STREAM {
-        return read_limited(io::stdin());
-    }
-    read_limited(File::open(path)?).inspect(|_| depend_on(path))
-}
-
-fn name_of(path: &Path) -> &Path {
-    if path == STANDARD_STREAM { "<stdin>".as_ref() } else { path }
 }
 
 pub fn as_path(bytes: &[u8]) -> &Path {

@@ -16,7 +16,44 @@ mod output;
 mod progress;
 mod session;
 
-use crate::diagnostics::{Diagnostic, Severity};
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
+use std::{any::Any, array::from_fn, fmt::Display, fs::File, fs::Permissions};
+use std::{fs, io, ptr, thread};
+use std::{io::ErrorKind::NotADirectory, io::ErrorKind::NotFound, io::IsTerminal};
+use std::{mem::offset_of, mem::transmute, ops::Range, os::fd::AsFd, os::unix::ffi::OsStrExt};
+use std::{os::unix::fs::PermissionsExt, sync::atomic::Ordering::SeqCst, time::Duration};
+
+use ariadne::{Color, Config, Fmt, Label, Report, ReportKind};
+use bytemuck::checked::try_cast;
+use bytemuck::{Pod, Zeroable};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use doir_ecs::{ColumnId, SNAPSHOT_ALIGNMENT, Sparse, Store};
+use doir_seed::Compiled;
+use doir_syntax::{Layer, Name, Position, Source, SourceFile, Span, Syntax, Tree};
+use heck::ToSnakeCase;
+use memmap2::{Advice, Mmap, MmapOptions, MmapRaw, UncheckedAdvice};
+use mizu::FaultKind::Trap;
+use mizu::Scheduler::{Deterministic, System};
+use mizu::{
+    Backtrace, Data, Engine, Executable, Fault, FaultKind, Function, Instruction, LocationKind,
+    Machine, Opcode, Operand, Place, Program, Relocation, Shape, Symbol, Tracer, register,
+};
+use path_clean::clean;
+use serde_json::{Value, json};
+use walkdir::WalkDir;
+
+use crate::cli::{Action, CommandLine, OPTIONS, options};
+use crate::diagnostics::{Diagnostic, Diagnostics, Excerpt, Note, Severity};
+use crate::output::STANDARD_STREAM;
+use crate::session::{DEPENDENCIES, Phase, ProgramStore, Session, heap, lock, machine};
+use crate::{fault::or_fault, heap::Heap, heap::Slot, loader::as_path, loader::read_limited};
 
 /// The compiler recurses as deeply as programs nest. Runaway recursion must touch all of this
 /// before it is caught, which takes a fraction of a second.

@@ -1,16 +1,11 @@
 //! Writes an output file whole or not at all.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-
-use crate::{Failure, Outcome};
+use crate::*;
 
 /// The path that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 
-type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+type Fill<'a> = &'a dyn Fn(&mut fs::File) -> io::Result<()>;
 
 /// Puts what `fill` writes at `path`. A file that was there stays as it was unless all goes well,
 /// keeps its permissions unless it becomes an `executable`, and may be in use meanwhile.
@@ -26,7 +21,7 @@ pub fn write(path: &Path, executable: bool, fill: Fill) -> Outcome {
         file.persist(&path).map(drop).map_err(io::Error::from)
     };
     let written = if path == STANDARD_STREAM {
-        fill(&mut io::stdout()).and_then(|()| io::stdout().flush())
+        io::stdout().as_fd().try_clone_to_owned().and_then(|stream| fill(&mut stream.into()))
     } else if path.exists() && !path.is_file() {
         // A device or a pipe must be written to, not replaced.
         fs::File::create(path).and_then(|mut device| fill(&mut device))

@@ -1,11 +1,8 @@
 //! The line that tells someone at a terminal which compile-time code is taking long.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::{LazyLock, Mutex, MutexGuard};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::io::Write;
 
-use crate::cli;
+use crate::*;
 
 const TICK: Duration = Duration::from_millis(200);
 const ERASE: &str = "\r\x1b[K";

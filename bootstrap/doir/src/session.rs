@@ -3,19 +3,10 @@
 //! A host call is a plain function, so its state is global. The [`Session`] belongs to the
 //! compiler's thread, and all else serves any thread that DOIR code starts.
 
-use std::cell::{Cell, RefCell, RefMut};
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use doir_ecs::Index;
 
-use doir_ecs::{Index, Sparse, Store};
-use doir_syntax::{Layer, Source, Syntax, Tree};
-use mizu::{Machine, Program, Symbol};
-
-use crate::diagnostics::Diagnostics;
-use crate::heap::Heap;
 use crate::host::Inlined;
-use crate::{Failure, fault, status};
+use crate::*;
 
 /// How many entities the program store has room for.
 const PROGRAM_CAPACITY: u32 = 1 << 26;
@@ -45,6 +36,8 @@ pub struct ProgramStore {
     pub store: Store,
     pub layer: Layer,
     pub inlined: Sparse<Inlined>,
+    /// The sources that were given as text, and so lie in no folder.
+    pub texts: Sparse<u8>,
     /// From a library name, or the canonical path of a user's file, to its source.
     pub modules: Index,
 }
@@ -60,7 +53,8 @@ impl ProgramStore {
     pub fn new(mut store: Store) -> Result<ProgramStore, doir_ecs::Error> {
         store.when_full(fault::store_is_full);
         let (layer, inlined) = (Layer::register(&mut store)?, store.sparse("inlined")?);
-        Ok(ProgramStore { modules: store.index("module")?, store, layer, inlined })
+        let (texts, modules) = (store.sparse("given_as_text")?, store.index("module")?);
+        Ok(ProgramStore { store, layer, inlined, texts, modules })
     }
 
     pub fn tree(&self) -> Tree<'_> {
@@ -73,8 +67,6 @@ pub struct Session {
     pub program: ProgramStore,
     /// The canonical folder that holds the library's sources, when they are to be read.
     pub root: Option<PathBuf>,
-    /// The sources that were given as text, and so lie in no folder.
-    pub texts: Vec<Source>,
     pub diagnostics: Diagnostics,
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
@@ -107,11 +99,9 @@ static PHASE: Mutex<Phase> = Mutex::new(Phase::Compiler);
 pub static DEPENDENCIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// The running machine, if one has been started. It is never dropped: the process ends first.
 pub static MACHINE: Mutex<Option<&'static Machine>> = Mutex::new(None);
-static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| match Heap::new() {
-    Ok(heap) => Mutex::new(heap),
-    Err(error) => {
-        Failure::new(status::INTERNAL, format!("cannot reserve address space: {error}")).exit()
-    }
+static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| {
+    let fail = |why| Failure::new(status::INTERNAL, format!("cannot reserve address space: {why}"));
+    Mutex::new(Heap::new().unwrap_or_else(|error| fail(error).exit()))
 });
 
 /// The session. It must be given back before any DOIR code runs.
@@ -144,8 +134,7 @@ pub fn heap() -> MutexGuard<'static, Heap> {
 }
 
 pub fn machine() -> &'static Machine {
-    let machine = *lock(&MACHINE);
-    machine.expect("host calls come from a machine")
+    lock(&MACHINE).expect("host calls come from a machine")
 }
 
 /// Prints the queued diagnostics and ends the process. Any error among them makes it a failure.

@@ -1,16 +1,6 @@
 //! The memory of one component: how each kind is laid out, reserved and emptied.
 
-use std::cell::Cell;
-use std::fs::File;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
-use std::{io, slice};
-
-use bytemuck::{CheckedBitPattern, Pod};
-use memmap2::{MmapOptions, MmapRaw};
-use serde::{Deserialize, Serialize};
-
-use crate::{Entity, SNAPSHOT_ALIGNMENT, index};
+use crate::*;
 
 /// A pool or an index may use this many bytes for each entity that the store can hold.
 const BYTES_PER_ENTITY: u32 = 32;

@@ -3,18 +3,13 @@
 //! A handle is a small `Copy` value that belongs to the store that registered it. Writing to an
 //! entity that does not exist panics, like an index out of range.
 
-use std::marker::PhantomData;
-
-use bytemuck::Pod;
-
-use crate::column::Part;
-use crate::{ColumnId, Entity, Error, Kind, Store};
+use crate::*;
 
 /// A component that every entity has, zero until written.
 #[derive(Clone, Copy, Debug)]
 pub struct Dense<T>(pub ColumnId, PhantomData<T>);
 
-/// A component that few entities have. Its values are packed, and can be sorted.
+/// A component that few entities have. Its values are packed.
 #[derive(Clone, Copy, Debug)]
 pub struct Sparse<T>(pub ColumnId, PhantomData<T>);
 
@@ -36,22 +31,6 @@ impl Store {
     /// Finds or registers a pool.
     pub fn pool<T: Pod>(&mut self, name: &str) -> Result<Pool<T>, Error> {
         Ok(Pool(self.register(name, Kind::Pool, size_of::<T>() as u32)?, PhantomData))
-    }
-
-    /// Sorts the rows of a sparse column of any type, stably, given a key for each row.
-    pub fn sort_rows(&mut self, id: ColumnId, keys: &[u64]) {
-        let column = self.column_mut(id);
-        let mut order: Vec<usize> = (0..column.raw.count.get() as usize).collect();
-        order.sort_by_key(|&row| keys[row]);
-        let size = column.size as usize;
-        let values = column.part::<u8>(Part::Values)[..order.len() * size].to_vec();
-        let owners = column.part::<Entity>(Part::Owners)[..order.len()].to_vec();
-        for (row, &old_row) in order.iter().enumerate() {
-            let (owner, value) = (owners[old_row], &values[old_row * size..]);
-            column.part_mut(Part::Values)[row * size..][..size].copy_from_slice(&value[..size]);
-            column.part_mut(Part::Owners)[row] = owner;
-            column.part_mut(Part::Rows)[owner as usize] = row as u32 + 1;
-        }
     }
 }
 

@@ -5,10 +5,7 @@
 //! each further two bits a child. A link is the word at which an entry starts plus one, or zero.
 //! Nothing depends on an address or a random seed, so equal histories give equal bytes.
 
-use bytemuck::{cast_slice, cast_slice_mut};
-
-use crate::column::{Column, Part};
-use crate::{ColumnId, Error, Kind, Store};
+use crate::*;
 
 /// Fewer would put a program's keys further from a root, and more would miss the cache.
 pub(crate) const ROOTS: usize = 1 << 14;

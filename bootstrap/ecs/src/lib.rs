@@ -20,6 +20,16 @@ mod index;
 mod snapshot;
 mod store;
 
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::{cell::Cell, collections::BTreeMap, fs::File, marker::PhantomData, os::fd::AsRawFd};
+use std::{io, slice};
+
+use bytemuck::{CheckedBitPattern, Pod, cast_slice, cast_slice_mut};
+use memmap2::{MmapOptions, MmapRaw};
+use serde::{Deserialize, Serialize};
+
+use crate::column::{Column, PARTS, Part};
 pub use column::{Kind, RawColumn};
 pub use component::{Dense, Pool, Sparse};
 pub use index::Index;

@@ -4,14 +4,9 @@
 //! JSON. Then come the parts of each component in the table's order, without their trailing zeros
 //! and each on a page of its own. Their numbers are in the machine's byte order.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::Write;
 
-use serde::{Deserialize, Serialize};
-
-use crate::column::PARTS;
-use crate::{Error, Kind, Store};
+use crate::*;
 
 /// A snapshot must start at a multiple of this in its file, and its length is one too.
 pub const SNAPSHOT_ALIGNMENT: usize = 4096;
@@ -37,8 +32,8 @@ struct Entry {
 
 impl Store {
     /// Writes the whole store. The bytes depend only on what it holds, not on which empty
-    /// components were registered or in what order.
-    pub fn write_snapshot(&self, output: &mut impl Write) -> io::Result<()> {
+    /// components were registered or in what order. Pages of zeros are left as holes.
+    pub fn write_snapshot(&self, output: &mut (impl Write + Seek)) -> io::Result<()> {
         let (capacity, next_entity) = (self.entities.capacity, self.next_entity());
         let (mut components, mut contents) = (BTreeMap::new(), BTreeMap::new());
         for column in &self.columns {
@@ -104,7 +99,17 @@ fn padded(length: usize) -> u64 {
     length.next_multiple_of(SNAPSHOT_ALIGNMENT) as u64
 }
 
-fn write_padded(output: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
-    output.write_all(bytes)?;
-    output.write_all(&[0; SNAPSHOT_ALIGNMENT][..padded(bytes.len()) as usize - bytes.len()])
+fn write_padded(output: &mut (impl Write + Seek), bytes: &[u8]) -> io::Result<()> {
+    const ZEROS: &[u8] = &[0; SNAPSHOT_ALIGNMENT];
+    let (pages, mut start) = (Vec::from_iter(bytes.chunks(ZEROS.len()).map(|it| it == ZEROS)), 0);
+    for run in pages.chunk_by(bool::eq) {
+        let end = bytes.len().min(start + run.len() * ZEROS.len());
+        let run_bytes = &bytes[std::mem::replace(&mut start, end)..end];
+        if run[0] {
+            output.seek_relative(run_bytes.len() as i64)
+        } else {
+            output.write_all(run_bytes)
+        }?;
+    }
+    output.write_all(&ZEROS[..padded(bytes.len()) as usize - bytes.len()])
 }

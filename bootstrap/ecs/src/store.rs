@@ -1,9 +1,6 @@
 //! The store: its entities, and the registry of its components.
 
-use std::cell::Cell;
-
-use crate::column::Column;
-use crate::{Entity, Error, Kind, RawColumn};
+use crate::*;
 
 /// Names a registered component, of any kind, in the store that registered it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

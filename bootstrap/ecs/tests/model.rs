@@ -17,7 +17,6 @@ enum Step {
     SetTag(u32, bool),
     SetDense(u32, u64),
     SetSparse(u32, [u8; 3]),
-    Sort,
     Extend(Vec<u16>),
     Insert(Vec<u8>, u32),
     Intern(Vec<u8>, u32),
@@ -36,7 +35,6 @@ fn step() -> impl Strategy<Value = Step> {
         6 => any::<(u32, bool)>().prop_map(|(entity, value)| Step::SetTag(entity, value)),
         6 => any::<(u32, u64)>().prop_map(|(entity, value)| Step::SetDense(entity, value)),
         9 => any::<(u32, [u8; 3])>().prop_map(|(entity, value)| Step::SetSparse(entity, value)),
-        2 => Just(Step::Sort),
         4 => vec(0..3u16, 0..700).prop_map(Step::Extend),
         6 => (key(), any::<u32>()).prop_map(|(key, value)| Step::Insert(key, value)),
         6 => (key(), any::<u32>()).prop_map(|(key, value)| Step::Intern(key, value)),
@@ -85,7 +83,7 @@ impl Subject {
 
     fn snapshot(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.store.write_snapshot(&mut bytes).unwrap();
+        self.store.write_snapshot(&mut std::io::Cursor::new(&mut bytes)).unwrap();
         bytes
     }
 
@@ -116,11 +114,6 @@ impl Subject {
                     Some(row) => row.1 = value,
                     None => model.sparse.push((pick(number), value)),
                 }
-            }
-            Step::Sort => {
-                let keys: Vec<u64> = model.sparse.iter().map(|row| (row.1[0] % 4).into()).collect();
-                store.sort_rows(sparse.0, &keys);
-                model.sparse.sort_by_key(|row| row.1[0] % 4);
             }
             Step::Extend(items) => {
                 assert_eq!(pool.extend(store, &items) as usize, model.pool.len());

@@ -30,7 +30,7 @@ fn file_of(bytes: &[u8]) -> File {
 
 fn snapshot_of(store: &Store) -> Vec<u8> {
     let mut bytes = Vec::new();
-    store.write_snapshot(&mut bytes).unwrap();
+    store.write_snapshot(&mut std::io::Cursor::new(&mut bytes)).unwrap();
     bytes
 }
 

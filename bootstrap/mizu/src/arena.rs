@@ -4,15 +4,7 @@
 //! Stubs, code and constants live in shared memory that is mapped twice. The program sees them
 //! executable or read-only; only the linker knows the second, writable view.
 
-use std::io;
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_SHARED, MREMAP_FIXED, MREMAP_MAYMOVE};
-use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_void};
-use memmap2::{Advice, MmapOptions, MmapRaw};
-
-use crate::Error;
+use crate::*;
 
 /// The writable view is faulted in this many bytes at a time, which is cheaper than by the page.
 const POPULATE_STEP: usize = 32 << 10;
@@ -69,6 +61,10 @@ impl Arena {
 
     pub fn address(&self, offset: u32) -> usize {
         self.base + offset as usize
+    }
+
+    pub fn holds(&self, address: usize) -> bool {
+        address.wrapping_sub(self.base) < SIZE
     }
 
     /// The address that the next allocation with this alignment will have.

@@ -1,10 +1,6 @@
 //! Finds the Mizu functions that are active on this thread.
 
-use std::cell::RefCell;
-
-use crate::link::Linker;
-use crate::machine::Shared;
-use crate::{Definition, Symbol, interpreter};
+use crate::*;
 
 /// A backtrace keeps this many of the innermost frames.
 const MAX_FRAMES: usize = 1000;
@@ -52,7 +48,7 @@ pub(crate) fn record(site: Site) -> bool {
 }
 
 /// Records the site of each activation of `machine`.
-pub(crate) fn walk(machine: &Shared) {
+pub(crate) fn walk(machine: &Machine) {
     match machine.options.engine {
         #[cfg(jit)]
         crate::Engine::Jit => crate::jit::unwind::walk(machine),

@@ -3,16 +3,7 @@
 //! A program has exactly one encoding. A file names the instructions that it uses, so it does not
 //! depend on how the table numbers them. Loading builds the program afresh, which verifies it.
 
-use std::sync::Arc;
-
-use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
-use indexmap::IndexSet;
-
-use crate::Error::Malformed;
-use crate::program::{CONSTANT, FOREIGN, FUNCTION, HOST, VARIABLE};
-use crate::{
-    Data, Definition, Error, Function, Instruction, Line, Opcode, Program, Result, Symbol,
-};
+use crate::*;
 
 const MAGIC: &[u8; 8] = b"\x7fMizu\r\n\0";
 const VERSION: u32 = 1;

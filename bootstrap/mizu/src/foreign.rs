@@ -1,10 +1,6 @@
 //! Finds symbols in shared libraries, which stay loaded until the process ends.
 
-use std::mem::ManuallyDrop;
-
-use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
-
-use crate::{Error, Result};
+use crate::*;
 
 /// A library's unversioned name is often absent, or a linker script, so versions up to this one
 /// are tried too.
@@ -13,7 +9,6 @@ const HIGHEST_VERSION: u32 = 9;
 /// The address of `name` in `library`, which is given as to [`crate::Program::define_foreign`].
 ///
 /// # Safety
-///
 /// Loading the library runs its initialisers, which must be sound.
 pub unsafe fn find_foreign(name: &str, library: &str) -> Result<usize> {
     if let Some(weak) = name.strip_prefix('?') {

@@ -1,12 +1,7 @@
 //! The encoded instruction, and a constructor for each common shape.
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::operation::{Access, Operation};
 use crate::register::{FRAME, ZERO};
-use crate::table::OPERATIONS;
-use crate::verify::Survey;
-use crate::{Opcode, Symbol};
+use crate::*;
 
 /// One instruction: 16 bytes of plain data. [`crate::Operand`] says how each shape uses the
 /// fields; those that it does not use must be zero.

@@ -2,14 +2,12 @@
 //! code that pass more than integers.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use libffi::middle::{Cif, Type};
+use libffi::raw::{FFI_TYPE_STRUCT, FFI_TYPE_VOID, ffi_call};
 
-use crate::fault::{self, FaultKind, trap};
-use crate::machine::Shared;
-use crate::operation::{CType, Operation};
-use crate::thread::fiber::with_locals;
+use crate::operation::CType;
+use crate::*;
 
 /// x12 to x31.
 const MAX_ARGUMENTS: usize = 20;
@@ -40,20 +38,15 @@ fn is_kind(of: &Type, kind: u16) -> bool {
 }
 
 fn is_void(of: &Type) -> bool {
-    is_kind(of, libffi::raw::FFI_TYPE_VOID)
-}
-
-fn is_structure(of: &Type) -> bool {
-    is_kind(of, libffi::raw::FFI_TYPE_STRUCT)
+    is_kind(of, FFI_TYPE_VOID)
 }
 
 /// Performs an instruction that describes a function's type, or calls by such a description.
 ///
 /// # Safety
-///
 /// A function that is called must be of the type described.
 pub(crate) unsafe fn perform(
-    machine: &Shared,
+    machine: &Machine,
     operation: Operation,
     [a, handle, out]: [u64; 3],
     argument: &dyn Fn(usize) -> u64,
@@ -68,7 +61,7 @@ pub(crate) unsafe fn perform(
             let words: Vec<_> = (0..interface.parameters.len()).map(argument).collect();
             // SAFETY: the caller's promise.
             let (result, size) = unsafe { interface.call(a as usize, &words) };
-            if !is_structure(&interface.result) {
+            if !is_kind(&interface.result, FFI_TYPE_STRUCT) {
                 return result[0] as u64;
             } else if out != 0 {
                 // SAFETY: likewise; `out` is where the program wants the structure.
@@ -114,8 +107,8 @@ fn push_structure(count: u64) {
 }
 
 /// Turns the pushed types into an interface, and gives its handle.
-fn create(machine: &Shared) -> u64 {
-    let Draft { mut types, fixed } = with_locals(|locals| std::mem::take(&mut locals.draft));
+fn create(machine: &Machine) -> u64 {
+    let Draft { mut types, fixed } = with_locals(|locals| take(&mut locals.draft));
     if !(1..=MAX_ARGUMENTS + 1).contains(&types.len()) || types[1..].iter().any(is_void) {
         trap("an interface needs a result and at most 20 parameters, none of them void");
     }
@@ -138,14 +131,13 @@ impl Interface {
     /// Gives the result, padded with zeros, and its size. A structure's word is its address.
     ///
     /// # Safety
-    ///
     /// The function must be of this type, and there must be a word for each parameter.
     pub unsafe fn call(&self, function: usize, words: &[u64]) -> (Vec<u128>, usize) {
         if function == 0 {
             fault::raise(FaultKind::BadAddress(0));
         }
         let place = |(word, of): (&u64, _)| {
-            if is_structure(of) {
+            if is_kind(of, FFI_TYPE_STRUCT) {
                 *word as *mut c_void
             } else {
                 (&raw const *word).cast_mut().cast()
@@ -158,12 +150,7 @@ impl Interface {
             let size = (*(*cif).rtype).size;
             let mut result = vec![0u128; size / 16 + 1];
             let function = std::mem::transmute::<usize, unsafe extern "C" fn()>(function);
-            libffi::raw::ffi_call(
-                cif,
-                Some(function),
-                result.as_mut_ptr().cast(),
-                places.as_mut_ptr(),
-            );
+            ffi_call(cif, Some(function), result.as_mut_ptr().cast(), places.as_mut_ptr());
             (result, size)
         }
     }

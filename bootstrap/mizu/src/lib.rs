@@ -47,6 +47,35 @@ mod table;
 mod thread;
 mod verify;
 
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, compiler_fence, fence};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
+use std::time::Instant;
+use std::{borrow::Cow, ffi::CStr, ffi::c_int, mem::ManuallyDrop, mem::take};
+use std::{io, mem, ptr, slice};
+use std::{ops::Range, ptr::NonNull, sync::atomic::Ordering::SeqCst, task::Poll, time::Duration};
+
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, pod_collect_to_vec, try_cast_slice};
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use indexmap::IndexSet;
+use libc::{
+    FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE,
+    MAP_SHARED, MREMAP_FIXED, MREMAP_MAYMOVE, PROT_EXEC, PROT_READ, PROT_WRITE, SYS_futex, c_void,
+};
+use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
+use memmap2::{Advice, MmapMut, MmapOptions, MmapRaw};
+
+use crate::link::{Linker, STUB_CALLEE, Task};
+use crate::operation::{Access, Origin, Width};
+use crate::program::{CONSTANT, FOREIGN, FUNCTION, HOST, VARIABLE};
+use crate::thread::fiber::{Fiber, Locals, Outcome, RUNNING, with_locals};
+use crate::verify::verify;
+use crate::{Error::Malformed, arena::Arena, arena::Region, backtrace::Site, fault::GUARD_SIZE};
+use crate::{fault::Group, instruction::code_address, machine::lock};
+use crate::{register::ARGUMENTS, register::FLOAT_ARGUMENTS, table::OPERATIONS};
+use crate::{table::with_instruction_table, thread::Channels, thread::fiber, verify::Survey};
 pub use backtrace::{Backtrace, Frame};
 pub use error::{Error, Result};
 pub use fault::{Fault, FaultKind, is_stack_address, set_time_limit, supervise, trap};

@@ -3,18 +3,11 @@
 //! Nothing is done for a symbol that is never reached, so a machine starts quickly whatever the
 //! size of its program.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use indexmap::IndexSet;
-
-use crate::arena::{Arena, Region};
 use crate::interpreter::{Callee, Routine};
+use crate::*;
+
 #[cfg(jit)]
 use crate::jit::{Installer, gateway};
-use crate::machine::lock;
-use crate::verify::{Survey, verify};
-use crate::{Definition, Engine, Error, Function, HostFunction, Program, Result, Symbol};
 
 /// A stub is a function's stable address. It starts with machine code, if there is a JIT, and
 /// ends with a word that holds an encoded [`Callee`].
@@ -54,11 +47,8 @@ impl Task<'_> {
     /// An address to build into code. A symbol that has none yet is to be looked up whenever the
     /// instruction runs, so that code which never runs cannot fail.
     pub fn resolve(&mut self, symbol: Symbol) -> Option<usize> {
-        match self.layout.link(symbol).home {
-            0 if matches!(self.program.definition(symbol), Ok(Definition::Declared)) => None,
-            0 => self.layout.address(self.program, symbol).ok(),
-            home => Some(home),
-        }
+        let is_defined = self.program.definition(symbol) != Ok(Definition::Declared);
+        is_defined.then(|| self.layout.address(self.program, symbol).ok())?
     }
 }
 
@@ -114,7 +104,7 @@ impl Layout {
     }
 
     /// The address of `symbol`. Placing data places all the data that it points to.
-    fn address(&mut self, program: &Program, symbol: Symbol) -> Result<usize> {
+    pub fn address(&mut self, program: &Program, symbol: Symbol) -> Result<usize> {
         let mut placed = Vec::new();
         let address = self.place(program, symbol, &mut placed)?;
         let filled = self.fill(program, &mut placed);
@@ -198,6 +188,10 @@ impl Linker {
             Definition::Data(_) => return Err(Error::NotCallable(program.name(symbol).into())),
             Definition::Foreign(..) => Callee::Native(layout.address(program, symbol)?),
             Definition::Host(name) => Callee::Native(*registered(&self.hosts, name)? as usize),
+            #[cfg(jit)]
+            Definition::Function(_) if let Some(made) = self.installer.translated_ahead(symbol) => {
+                Callee::Native(self.installer.install((symbol, made), program, layout)?)
+            }
             Definition::Function(function) => {
                 // It is checked again, because it may come from an image.
                 let survey = &verify(program, symbol, &function)?;

@@ -1,13 +1,6 @@
 //! The machine: a program, an engine, and the memory in which the program runs.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
-
-use crate::fault::{self, Fault, FaultKind};
-use crate::link::Linker;
-use crate::thread::{Channels, fiber::Fiber};
-use crate::{Backtrace, Definition, Error, Program, Scheduler, Symbol, backtrace, interpreter};
+use crate::*;
 
 /// How a machine runs code. Both engines give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +26,9 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// A machine that is traced uses the interpreter.
     pub trace: Option<Tracer>,
+    /// What [`Machine::translate_ahead`] gave for the same program, at a multiple of 4. It is
+    /// trusted, and ignored where it does not suit the processor, the engine or the scheduler.
+    pub translations: &'static [u8],
 }
 
 impl Default for Options {
@@ -43,8 +39,8 @@ impl Default for Options {
 
 impl From<Engine> for Options {
     fn from(engine: Engine) -> Options {
-        let (scheduler, time_limit, trace) = Default::default();
-        Options { engine, scheduler, stack_size: 8 << 20, time_limit, trace }
+        let (scheduler, time_limit, trace, translations) = Default::default();
+        Options { engine, scheduler, stack_size: 8 << 20, time_limit, trace, translations }
     }
 }
 
@@ -75,21 +71,21 @@ pub struct Location {
     pub size: usize,
 }
 
-/// The part of a machine that running code refers to, and which therefore never moves.
-#[derive(Default)]
-pub(crate) struct Shared {
+/// Runs a [`Program`]. Every method may be called from a host function while code is running.
+/// Running code refers to it, so it never moves.
+pub struct Machine {
     /// First, so that it is withdrawn before the arena is unmapped.
     #[cfg(jit)]
-    pub code: crate::jit::unwind::Code,
-    pub this: Weak<Shared>,
+    pub(crate) code: crate::jit::unwind::Code,
+    pub(crate) this: Weak<Machine>,
     /// Tells this machine from every other that the process has had.
-    pub serial: u64,
-    pub options: Options,
+    pub(crate) serial: u64,
+    pub(crate) options: Options,
     /// The address of the arena, for those who cannot wait for the lock.
-    pub base: usize,
+    pub(crate) base: usize,
     /// Never held while the program runs, so that host functions can use the machine.
-    pub linker: Mutex<Linker>,
-    pub channels: Channels,
+    pub(crate) linker: Mutex<Linker>,
+    pub(crate) channels: Channels,
 }
 
 /// Nothing here is left half changed by a panic, so poison means nothing.
@@ -97,32 +93,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Shared {
-    pub fn lock(&self) -> MutexGuard<'_, Linker> {
-        lock(&self.linker)
-    }
-
-    /// Links on behalf of running code, which has no way to take an error and may be about to
-    /// read `errno`.
-    #[cold]
-    pub fn link_or_fault<R>(&self, link: impl FnOnce(&mut Linker) -> Result<R, Error>) -> R {
-        fault::interruptible(false, || {
-            // SAFETY: `errno` is this thread's own.
-            let errno = unsafe { libc::__errno_location().read() };
-            let result = link(&mut self.lock());
-            // SAFETY: likewise.
-            unsafe { libc::__errno_location().write(errno) };
-            result.unwrap_or_else(|error| fault::raise(FaultKind::Link(error)))
-        })
-    }
-}
-
-/// Runs a [`Program`]. Every method may be called from a host function while code is running.
-pub struct Machine(Arc<Shared>);
-
 impl Machine {
     /// A machine with fresh globals. Nothing is translated or copied until it is needed.
-    pub fn new(program: Program, options: impl Into<Options>) -> Result<Machine, Error> {
+    pub fn new(program: Program, options: impl Into<Options>) -> Result<Arc<Machine>, Error> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let (mut options, serial) = (options.into(), COUNT.fetch_add(1, Ordering::Relaxed));
         if !cfg!(jit) || options.trace.is_some() {
@@ -130,24 +103,29 @@ impl Machine {
         }
         let linker = Linker::new(program, options.engine)?;
         let (base, linker) = (linker.layout.arena.address(0), linker.into());
-        let shared = Shared { serial, options, base, linker, ..Shared::default() };
-        let shared = Arc::new_cyclic(|this| Shared { this: this.clone(), ..shared });
+        let machine = Arc::new_cyclic(|this| Machine {
+            #[cfg(jit)]
+            code: Default::default(),
+            this: this.clone(),
+            serial,
+            options,
+            base,
+            linker,
+            channels: Channels::default(),
+        });
         #[cfg(jit)]
-        {
-            let Linker { installer, layout, .. } = &mut *shared.lock();
-            installer.open(layout, &shared)?;
-        }
-        Ok(Machine(shared))
+        crate::jit::Installer::open(&machine)?;
+        Ok(machine)
     }
 
     /// The engine that is in use, which may not be the one that was asked for.
     pub fn engine(&self) -> Engine {
-        self.0.options.engine
+        self.options.engine
     }
 
     /// Provides the host function `name`, at any time before its first call.
     pub fn register_host(&self, name: &str, function: HostFunction) {
-        self.0.lock().hosts.push((name.into(), function));
+        self.lock().hosts.push((name.into(), function));
     }
 
     /// Provides the instruction `name`, which `custom` performs on `a` and `b` when its symbol is
@@ -157,87 +135,65 @@ impl Machine {
         name: &str,
         meaning: impl Fn(u64, u64) -> Result<u64, String> + Send + Sync + 'static,
     ) {
-        self.0.lock().instructions.push((name.into(), Arc::new(meaning)));
+        self.lock().instructions.push((name.into(), Arc::new(meaning)));
     }
 
     /// Lets `edit` read the program and add to it. It must not use the machine itself, nor put
     /// another program in this one's place.
     pub fn extend<R>(&self, edit: impl FnOnce(&mut Program) -> R) -> R {
-        edit(&mut self.0.lock().program)
+        edit(&mut self.lock().program)
     }
 
     /// The address of `symbol`, which is the same for the life of the machine. If there is a
     /// JIT, C can call a function's address. A symbol that is only declared counts as a function.
     pub fn address(&self, symbol: Symbol) -> Result<*mut u8, Error> {
-        self.0.lock().address(symbol).map(|address| address as *mut u8)
+        self.lock().address(symbol).map(|address| address as *mut u8)
     }
 
     /// Translates or links `symbol` now, and not at its first call.
     pub fn prepare(&self, symbol: Symbol) -> Result<(), Error> {
-        self.0.lock().entry(symbol).map(drop)
+        self.lock().entry(symbol).map(drop)
+    }
+
+    /// Translates every function, for the [`Options::translations`] of later machines.
+    pub fn translate_ahead(&self) -> Result<Vec<u8>, Error> {
+        let _linker = &mut *self.lock();
+        cfg_select! {
+            jit => _linker.installer.translate_ahead(&_linker.program, &mut _linker.layout),
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// Calls `symbol` on a stack of its own, and gives its first integer result, or else the first
     /// fault in it or in its threads. Threads that are left are stopped. The machine can run again.
     ///
     /// # Safety
-    ///
     /// As for [`Machine::call`]. Besides, a fault or a `halt` abandons the frames of host functions
     /// without running their destructors, which must be sound.
     pub unsafe fn run(&self, symbol: Symbol, arguments: &[u64]) -> Result<u64, Fault> {
-        let (entry, words) = (self.0.lock().entry(symbol)?, padded(arguments));
+        let (entry, words) = (self.lock().entry(symbol)?, padded(arguments));
         // SAFETY: the caller's promise.
-        let body = || unsafe { interpreter::invoke(&self.0, entry, words) };
-        fault::catch(Fiber::new(self.0.options.stack_size, body), self.0.options.time_limit)
+        let body = || unsafe { interpreter::invoke(self, entry, words) };
+        fault::catch(Fiber::new(self.options.stack_size, body), self.options.time_limit)
     }
 
     /// Calls `symbol` with integer arguments, and returns its first integer result. A fault goes to
     /// the [`Machine::run`] or [`crate::supervise`] that is under way.
     ///
     /// # Safety
-    ///
     /// The program can read and write any memory and call any address; it must do so soundly.
     ///
     /// # Panics
-    ///
     /// If there are more than six arguments.
     pub unsafe fn call(&self, symbol: Symbol, arguments: &[u64]) -> Result<u64, Error> {
-        let entry = self.0.lock().entry(symbol)?;
+        let entry = self.lock().entry(symbol)?;
         // SAFETY: the caller's promise.
-        Ok(unsafe { interpreter::invoke(&self.0, entry, padded(arguments)) })
-    }
-
-    /// Starts a thread of the run that is under way, which calls `body` once. Gives its handle.
-    ///
-    /// This and the next four methods are for host functions. Under the deterministic scheduler,
-    /// other threads run inside those that wait.
-    pub fn spawn(&self, body: impl FnMut() -> u64 + Send + 'static) -> u64 {
-        self.0.spawn(body)
-    }
-
-    /// Waits for a thread to end, and gives its result. A second join of it faults.
-    pub fn join(&self, handle: u64) -> u64 {
-        self.0.join(handle)
-    }
-
-    /// Waits for a [`Machine::wake`] if `word` holds `value`. It may return early.
-    pub fn wait(&self, word: &AtomicU32, value: u32) {
-        self.0.wait(word, value)
-    }
-
-    /// Wakes at least `count` of the threads that wait on `word`, which must have been changed.
-    pub fn wake(&self, word: &AtomicU32, count: u32) {
-        self.0.wake(word, count)
-    }
-
-    /// Waits at least this long. No time at all only gives way to other threads.
-    pub fn sleep(&self, duration: Duration) {
-        self.0.sleep(duration)
+        Ok(unsafe { interpreter::invoke(self, entry, padded(arguments)) })
     }
 
     /// The symbol that `address` points into. One past the end of data still counts.
     pub fn locate(&self, address: usize) -> Option<Location> {
-        let linker = self.0.lock();
+        let linker = self.lock();
         let (&start, &symbol) = linker.layout.residents.range(..=address).next_back()?;
         let (kind, size) = match linker.program.definition(symbol).ok()? {
             Definition::Data(data) if data.writable => (LocationKind::Variable, data.size as usize),
@@ -250,8 +206,26 @@ impl Machine {
 
     /// This machine's functions that are active on this thread.
     pub fn backtrace(&self) -> Backtrace {
-        backtrace::walk(&self.0);
-        backtrace::finish(Some(&self.0.lock()))
+        backtrace::walk(self);
+        backtrace::finish(Some(&self.lock()))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Linker> {
+        lock(&self.linker)
+    }
+
+    /// Links on behalf of running code, which has no way to take an error and may be about to
+    /// read `errno`.
+    #[cold]
+    pub(crate) fn link_or_fault<R>(&self, link: impl FnOnce(&mut Linker) -> Result<R, Error>) -> R {
+        fault::interruptible(false, || {
+            // SAFETY: `errno` is this thread's own.
+            let errno = unsafe { libc::__errno_location().read() };
+            let result = link(&mut self.lock());
+            // SAFETY: likewise.
+            unsafe { libc::__errno_location().write(errno) };
+            result.unwrap_or_else(|error| fault::raise(FaultKind::Link(error)))
+        })
     }
 }
 

@@ -4,14 +4,7 @@
 //! header, and copies nothing; a definition is checked when it is first used. It suits
 //! only this version of Mizu, unlike an [`crate::Executable`].
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::sync::Mutex;
-
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
-
-use crate::verify::verify;
-use crate::{Error, Instruction, Result};
+use crate::*;
 
 const MAGIC: u32 = u32::from_le_bytes(*b"Mizu");
 const VERSION: u32 = 3;

@@ -6,7 +6,7 @@
 //! the JIT keeps each, and so which are fast. A call destroys [`TEMPORARIES`], [`ARGUMENTS`],
 //! [`FLOAT_ARGUMENTS`] and [`FLOAT_TEMPORARIES`], and preserves every other register.
 
-use std::ops::Range;
+use crate::*;
 
 /// Reads as zero, and discards what is written to it.
 pub const ZERO: u8 = 0;
@@ -14,8 +14,6 @@ pub const ZERO: u8 = 0;
 pub const TEMPORARIES: Range<u8> = 1..2;
 /// Hardware integer registers that survive calls. Each one used costs a save and a restore.
 pub const SAVED: Range<u8> = 2..7;
-/// By convention, where `jump_to` leaves the address to come back to.
-pub const RETURN_ADDRESS: u8 = 11;
 /// The integer arguments, in hardware. Integer results come back in the first two.
 pub const ARGUMENTS: Range<u8> = 12..18;
 /// The float arguments, in hardware. Float results come back in the first two.

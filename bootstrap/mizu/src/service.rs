@@ -1,22 +1,14 @@
 //! The instructions that both engines hand to Rust: those that use the C library, threads or the
 //! embedder, and the rare cases that the JIT has no short code for.
 
-use std::ffi::CStr;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
-use std::time::Duration;
-
-use crate::fault::{self, FaultKind, trap};
-use crate::link::Linker;
-use crate::machine::Shared;
-use crate::operation::{Operation::*, Width};
-use crate::thread::fiber::{self, Outcome, with_locals};
-use crate::{Definition, Operation, Result, Symbol, foreign};
+use crate::operation::Operation::*;
+use crate::*;
 
 /// Performs `operation`, and gives its result if it has one. Its third input is the register `c`,
 /// its symbol, or else the register `out`. `argument` reads x12 and the registers after it.
 #[cfg_attr(not(feature = "ffi"), expect(unused_variables))]
 pub(crate) fn perform(
-    machine: &Shared,
+    machine: &Machine,
     operation: Operation,
     inputs @ [a, b, c]: [u64; 3],
     argument: &dyn Fn(usize) -> u64,
@@ -85,7 +77,7 @@ pub(crate) fn perform(
     0
 }
 
-fn thread_address(machine: &Shared, symbol: Symbol) -> u64 {
+fn thread_address(machine: &Machine, symbol: Symbol) -> u64 {
     let copy = |linker: &mut Linker| -> Result<_> {
         let original = linker.address(symbol)?;
         let data = match linker.program.definition(symbol)? {
@@ -114,12 +106,12 @@ fn text(address: u64) -> String {
     text.to_string_lossy().into()
 }
 
-fn load_library(machine: &Shared, name: String) -> u64 {
+fn load_library(machine: &Machine, name: String) -> u64 {
     let loaded = foreign::load_library(&name, "ffi::load_library");
     machine.link_or_fault(|linker| loaded.map(|_| linker.libraries.insert_full(name).0 as u64 + 1))
 }
 
-fn find_in_library(machine: &Shared, handle: u64, name: &str) -> u64 {
+fn find_in_library(machine: &Machine, handle: u64, name: &str) -> u64 {
     let find = |index| machine.lock().libraries.get_index(index as usize).cloned();
     let library = handle.checked_sub(1).map_or(Some(String::new()), find);
     let library = library.unwrap_or_else(|| trap("this is not the handle of a library"));

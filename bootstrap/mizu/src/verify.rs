@@ -3,18 +3,12 @@
 //! Verified code can be translated without further checks. What it does with memory at run time
 //! is its own business.
 
-use std::collections::BTreeSet;
-use std::hint::select_unpredictable;
-use std::sync::LazyLock;
-
-use crate::operation::{Operand, Operation::*};
-use crate::register::{self, ARGUMENTS, FLOAT_ARGUMENTS, INCOMING, ZERO};
-use crate::{Error, Function, Instruction, Opcode, Program, Symbol};
+use crate::operation::Operation::*;
+use crate::register::{INCOMING, ZERO};
+use crate::*;
 
 const MAX_FRAME_SIZE: u32 = 1 << 30;
 const MAX_RESULTS: u32 = 2;
-/// Registers are surveyed this many at a time.
-const GROUP: usize = 16;
 const MAX_SHIFT: u8 = 3;
 const BAD_TABLE: &str = "a jump table must be followed by exactly as many entries as it counts";
 const READ_ONLY: &str = "it writes a read-only register";
@@ -26,60 +20,6 @@ pub(crate) const TARGET: u8 = 1;
 /// Marks an instruction that a branch goes back to.
 pub(crate) const LOOP_HEAD: u8 = 2;
 
-const OPCODE: u128 = 0xffff;
-const OUT: u128 = 0xff << 16;
-const A: u128 = 0xff << 24;
-const B: u128 = 0xff << 32;
-const C: u128 = 0xff << 40;
-const EXTRA: u128 = 0xffff << 48;
-const IMMEDIATE: u128 = 0xffff_ffff << 64;
-const TARGET_FIELD: u128 = 0xffff_ffff << 96;
-
-/// The bits in which `operand` keeps registers, and those in which it keeps numbers.
-fn fields(operand: Operand) -> (u128, u128) {
-    match operand {
-        Operand::Out | Operand::OutRead => (OUT, 0),
-        Operand::A | Operand::AWritten => (A, 0),
-        Operand::B => (B, 0),
-        Operand::BPlusImmediate => (B, IMMEDIATE),
-        Operand::C => (C, 0),
-        Operand::Immediate | Operand::Offset => (0, IMMEDIATE),
-        Operand::Constant => (0, IMMEDIATE | TARGET_FIELD),
-        Operand::Address => (A | B, C | IMMEDIATE | TARGET_FIELD),
-        Operand::Stored => (OUT, EXTRA),
-        Operand::Target | Operand::Symbol => (0, TARGET_FIELD),
-        Operand::Arguments => (0, B | C | IMMEDIATE),
-        Operand::Results => (0, OUT | EXTRA),
-    }
-}
-
-/// An opcode's operands as masks, which spares most instructions a branch on their shape that the
-/// processor could not predict.
-struct Masks {
-    unused: u128,
-    /// 0xff for each of `out`, `a`, `b` and `c` that is a register.
-    registers: [u8; 4],
-    /// A bit for each [`Operand`].
-    operands: u16,
-    /// Whether the masks are all there is to check.
-    is_plain: bool,
-}
-
-static MASKS: LazyLock<Vec<Masks>> = LazyLock::new(|| Opcode::ALL.iter().map(masks).collect());
-
-fn masks(opcode: &Opcode) -> Masks {
-    use crate::Shape::*;
-    let (mut registers, mut used, mut operands) = (0, OPCODE, 0);
-    for &operand in opcode.shape().operands() {
-        registers |= fields(operand).0;
-        used |= registers | fields(operand).1;
-        operands |= 1 << operand as u8;
-    }
-    let registers = ((registers >> 16) as u32).to_le_bytes();
-    let is_plain = matches!(opcode.shape(), Unary | Binary | Constant | Load | Store | Branch);
-    Masks { unused: !used, registers, operands, is_plain }
-}
-
 /// The rule that an instruction breaks, if any.
 type Verdict = Result<(), &'static str>;
 
@@ -90,8 +30,8 @@ fn refuse_if(is_broken: bool, rule: &'static str) -> Verdict {
 /// What the verifier learns about a function.
 #[derive(Default)]
 pub(crate) struct Survey {
-    /// Whether the code names each register.
-    uses: [[bool; GROUP]; 256 / GROUP],
+    /// The registers that the code names, as bits.
+    uses: [u64; 4],
     /// [`TARGET`] and [`LOOP_HEAD`], for each instruction.
     pub marks: Vec<u8>,
     /// Whether `stack_push` or `stack_pop` moves the frame register.
@@ -126,9 +66,9 @@ pub(crate) fn verify(
         Error::InvalidCode { function: program.name(symbol).into(), index, opcode, reason }
     };
     let mut survey = Survey { marks: vec![0; code.len()], ..Survey::default() };
-    let (masks, symbols) = (MASKS.as_slice(), program.symbol_count());
+    let symbols = program.symbol_count();
     for index in 0..code.len() {
-        survey.check(function, index, masks, symbols).map_err(|rule| refusal(index, rule))?;
+        survey.check(function, index, symbols).map_err(|rule| refusal(index, rule))?;
     }
     let is_lost = |&&index: &&usize| survey.find_label(code[index].immediate, index).is_none();
     if let Some(&index) = survey.searches.iter().find(is_lost) {
@@ -144,10 +84,7 @@ pub(crate) fn verify(
 impl Survey {
     /// The registers that the code names, in order.
     pub fn used_registers(&self) -> impl Iterator<Item = u8> {
-        let groups = self.uses.iter().enumerate();
-        groups.filter(|(_, uses)| **uses != [false; GROUP]).flat_map(|(group, uses)| {
-            (0..GROUP).filter(|&at| uses[at]).map(move |at| (group * GROUP + at) as u8)
-        })
+        (0..=u8::MAX).filter(|&it| self.uses[usize::from(it / 64)] >> (it % 64) & 1 != 0)
     }
 
     /// The registers that must be set to zero on entry.
@@ -162,62 +99,84 @@ impl Survey {
         after.or(self.labels.range((number, 0)..(number, index)).next_back()).map(|label| label.1)
     }
 
-    fn check(&mut self, function: &Function, index: usize, all: &[Masks], symbols: u32) -> Verdict {
+    fn check(&mut self, function: &Function, index: usize, symbols: u32) -> Verdict {
         let instruction = &function.code[index];
-        let Instruction { opcode, out, a, b, c, extra, immediate, target } = *instruction;
-        let masks = all.get(usize::from(opcode)).ok_or("there is no such opcode")?;
-        let has = |operand| masks.operands & 1 << operand as u8 != 0;
-        let when = |operand, field| select_unpredictable(has(operand), field, 0);
-        let bits = u128::from_le_bytes(bytemuck::cast(*instruction));
-        refuse_if(bits & masks.unused != 0, "a field that it does not use is not zero")?;
-        refuse_if(when(Operand::Out, out) >= INCOMING, READ_ONLY)?;
-        refuse_if(when(Operand::Address, c) > MAX_SHIFT, "an index can be shifted by 3 at most")?;
-        let stores_both = extra != 0 && when(Operand::Stored, out) != ZERO;
-        refuse_if(stores_both, "it stores both a register and a constant")?;
-        refuse_if(select_unpredictable(has(Operand::Address), target, 0) >= symbols, UNDECLARED)?;
-        for (register, mask) in [out, a, b, c].into_iter().zip(masks.registers) {
-            self.uses.as_flattened_mut()[usize::from(register & mask)] = true;
+        let Instruction { opcode, a, immediate, .. } = *instruction;
+        let opcode = Opcode::ALL.get(usize::from(opcode)).ok_or("there is no such opcode")?;
+        // Each operand takes the fields that encode it, and nothing may be left over.
+        let mut rest = Instruction { opcode: 0, ..*instruction };
+        for operand in opcode.shape().operands() {
+            match operand {
+                Operand::Out => refuse_if(self.name(&mut rest.out) >= INCOMING, READ_ONLY)?,
+                Operand::AWritten => refuse_if(self.name(&mut rest.a) >= INCOMING, READ_ONLY)?,
+                Operand::OutRead => _ = self.name(&mut rest.out),
+                Operand::A => _ = self.name(&mut rest.a),
+                Operand::B => _ = self.name(&mut rest.b),
+                Operand::C => _ = self.name(&mut rest.c),
+                Operand::BPlusImmediate => (_, rest.immediate) = (self.name(&mut rest.b), 0),
+                Operand::Immediate => rest.immediate = 0,
+                Operand::Constant => (rest.immediate, rest.target) = (0, 0),
+                Operand::Address => {
+                    (_, _, rest.immediate) = (self.name(&mut rest.a), self.name(&mut rest.b), 0);
+                    refuse_if(
+                        take(&mut rest.c) > MAX_SHIFT,
+                        "an index can be shifted by 3 at most",
+                    )?;
+                    refuse_if(take(&mut rest.target) >= symbols, UNDECLARED)?
+                }
+                Operand::Stored => {
+                    let is_both = (self.name(&mut rest.out) != ZERO) & (take(&mut rest.extra) != 0);
+                    refuse_if(is_both, "it stores both a register and a constant")?
+                }
+                Operand::Target => self.mark(index, take(&mut rest.target) as isize)?,
+                Operand::Offset => {
+                    self.mark(index, index as isize + take(&mut rest.immediate) as isize)?
+                }
+                Operand::Symbol => {
+                    refuse_if(!(1..symbols).contains(&take(&mut rest.target)), UNDECLARED)?
+                }
+                Operand::Arguments => (rest.b, rest.c, rest.immediate) = (0, 0, 0),
+                Operand::Results => (rest.out, rest.extra) = (0, 0),
+            }
         }
-        let marked = select_unpredictable(has(Operand::Target), target as usize, index);
-        self.mark(index, marked, has(Operand::Target))?;
-        if masks.is_plain {
-            return Ok(());
-        }
+        refuse_if(rest != Instruction::default(), "a field that it does not use is not zero")?;
         match instruction.operation() {
             Halt => self.halts = true,
             Label => _ = self.labels.insert((immediate, index)),
             FindLabel => self.searches.push(index),
-            PointerToRegister => _ = self.addressed.insert(a),
             JumpComputed(_) | BranchComputed(_) | ForkComputed(_) => self.has_computed_jumps = true,
-            _ => {}
-        }
-        match instruction.operation() {
-            _ if has(Operand::Symbol) && !(1..symbols).contains(&target) => Err(UNDECLARED),
-            _ if has(Operand::Results) => check_signature(instruction, function.frame_size),
-            _ if has(Operand::Offset) => {
-                self.mark(index, index.wrapping_add_signed(immediate as isize), true)
+            Call | TailCall | CallRegister | TailCallRegister | Return => {
+                check_signature(instruction, function.frame_size)?
             }
             JumpTable => {
                 let entries = function.code[index + 1..].iter().take_while(|next| is_entry(next));
                 refuse_if(Ok(entries.count()) != immediate.try_into(), BAD_TABLE)?;
                 self.table_end = index + 1 + immediate as usize;
-                self.mark(index, self.table_end, true).map_err(|_| FALLS_OFF)
+                self.mark(index, self.table_end as isize).or(Err(FALLS_OFF))?
             }
-            TableEntry => refuse_if(index >= self.table_end, BAD_TABLE),
-            _ if has(Operand::AWritten) => refuse_if(a >= INCOMING, READ_ONLY),
-            PointerToRegister => refuse_if(a == ZERO || a >= INCOMING, "its register is read-only"),
+            TableEntry => refuse_if(index >= self.table_end, BAD_TABLE)?,
+            PointerToRegister if a == ZERO || a >= INCOMING => Err("its register is read-only")?,
+            PointerToRegister => _ = self.addressed.insert(a),
             StackPush | StackPushImmediate | StackPop | StackPopImmediate => {
                 self.moves_frame = true;
-                refuse_if(immediate < 0, "its amount is negative")
+                refuse_if(immediate < 0, "its amount is negative")?
             }
-            _ => Ok(()),
+            _ => {}
         }
+        Ok(())
     }
 
-    /// Notes that the instruction at `index` goes to `target`, if it is a branch.
-    fn mark(&mut self, index: usize, target: usize, is_branch: bool) -> Verdict {
-        let marks = self.marks.get_mut(target).ok_or("its target is outside the function")?;
-        *marks |= (TARGET | (LOOP_HEAD * u8::from(target <= index))) * u8::from(is_branch);
+    /// Takes a register from its field, and notes that it is used.
+    fn name(&mut self, field: &mut u8) -> u8 {
+        self.uses[usize::from(*field / 64)] |= 1 << (*field % 64);
+        take(field)
+    }
+
+    /// Notes that the instruction at `index` goes to `target`.
+    fn mark(&mut self, index: usize, target: isize) -> Verdict {
+        let marks =
+            self.marks.get_mut(target as usize).ok_or("its target is outside the function")?;
+        *marks |= if target as usize <= index { TARGET | LOOP_HEAD } else { TARGET };
         Ok(())
     }
 }

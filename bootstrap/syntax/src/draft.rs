@@ -1,16 +1,15 @@
 //! The nodes of a file while it is being parsed.
 //!
-//! A position, a trailing block or a folded register changes nodes that were made earlier, and
+//! A position or a trailing block changes nodes that were made earlier, and
 //! entities cannot be taken back. So nodes are drafted here and enter the store when all is known.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Index;
 
-use crate::state::State;
-use crate::{Builtin, Error, Extent, Form, Name, Node, Source, Span, Syntax};
+use crate::*;
 
 /// The tallest tree that later passes, which recurse, have to cope with. Chains of operators or
 /// of members make a tree tall with no nesting in its text.
-pub const MAX_HEIGHT: usize = 4000;
+const MAX_HEIGHT: usize = 4000;
 
 crate::declare::id!(Id: "A draft's place in [`State::drafts`].");
 

@@ -1,10 +1,6 @@
 //! Errors in a text, and the words for those that are made of bytes rather than of grammar.
 
-use std::convert::identity;
-use std::ops::Range;
-
-use crate::lexer::first_misfit;
-use crate::{Source, Span, Token};
+use crate::*;
 
 const SAVE_AS_UTF8: &str = "save the file as UTF-8";
 const CLOSE_STRING: &str =

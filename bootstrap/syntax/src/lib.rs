@@ -18,7 +18,6 @@ mod declare;
 mod draft;
 mod error;
 mod expected;
-mod fold;
 mod format;
 mod grammar;
 mod layout;
@@ -30,6 +29,15 @@ mod state;
 mod token;
 mod tree;
 
+use std::{borrow::Cow, convert::identity, num::IntErrorKind, ops::IndexMut, ops::Range};
+
+use bytemuck::checked;
+use doir_ecs::{Dense, Pool, Sparse, Store};
+
+use crate::state::State;
+use crate::{draft::Draft, draft::Id, error::check_encoding, error::check_utf8};
+use crate::{grammar::parse_file, layout::Layout, layout::unbalanced_brace};
+use crate::{lexer::BYTE_ORDER_MARK, lexer::first_misfit, literal::StatedPosition, state::Context};
 pub use error::Error;
 pub use lexer::tokenize;
 pub use schema::*;

@@ -1,11 +1,7 @@
 //! What a literal, a quoted name or a stated position means.
 
-use std::borrow::Cow;
-use std::num::IntErrorKind;
-
-use crate::draft::{Draft, Id};
-use crate::error::{Error, check_utf8};
-use crate::{Form, Token};
+use crate::error::Error;
+use crate::*;
 
 pub(crate) fn number(token: Token, text: &[u8]) -> Result<Draft, Error> {
     let written = check_utf8(token.text(text), token.start)?;

@@ -1,13 +1,7 @@
 //! The parser from end to end: text, tokens, layout, drafts, entities.
 
-use doir_ecs::Store;
-
-use crate::draft::Draft;
-use crate::error::{Error, check_encoding};
-use crate::grammar::parse_file;
-use crate::layout::{Layout, unbalanced_brace};
-use crate::state::{Context, State};
-use crate::{Kind, Layer, Source, SourceFile, Syntax, Token};
+use crate::error::Error;
+use crate::*;
 
 /// A file with more errors than this is probably not DOIR at all.
 const MAX_ERRORS: usize = 50;
@@ -55,9 +49,7 @@ fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result
         context: Context::Code,
         depth: 0,
         has_failed: false,
-        registers: Default::default(),
     };
-    state.count_registers();
     let root = parse_file(&mut state);
     if state.errors.is_empty() && layout.errors.is_empty() {
         return state.commit(root, source, 0).map_err(|error| vec![error]);

@@ -1,15 +1,6 @@
 //! What the grammar's rules share while they run: the tokens, the drafts and the errors.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
-use doir_ecs::Store;
-
-use crate::draft::{Draft, Id};
-use crate::fold::Registers;
-use crate::layout::Layout;
-use crate::literal::{self, StatedPosition};
-use crate::{Error, Form, Kind, Layer, Name, Source, SourceFile, Syntax};
+use crate::*;
 
 /// Where a rule stands, for the few rules that depend on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +33,6 @@ pub struct State<'a> {
     pub depth: usize,
     /// The current statement has an error. No token matches until the statement has been left.
     pub has_failed: bool,
-    pub registers: Registers,
 }
 
 impl<'a> State<'a> {

@@ -1,10 +1,8 @@
 //! The parsed layer's components in a store, and how to read them.
 
-use bytemuck::checked;
-use doir_ecs::{Dense, Index, Pool, Sparse, Store};
+use doir_ecs::Index;
 
-use crate::lexer::BYTE_ORDER_MARK;
-use crate::{Extent, Name, Node, Source, SourceFile, Span, Syntax};
+use crate::*;
 
 /// The handles of the parsed layer's components. It belongs to the store that registered it.
 /// Records are held as words, so that their enums and booleans are checked when they are read.

@@ -3,18 +3,8 @@
 
 mod stack;
 
-use std::cell::Cell;
-use std::fmt::Display;
-use std::sync::Mutex;
-
-use mizu::{Backtrace, Fault, FaultKind};
-
-use crate::cli::options;
-use crate::diagnostics::{Diagnostic, Excerpt, Severity};
-use crate::host::threads::WAITING;
-use crate::session::{self, Phase, Session};
-use crate::{Failure, heap, host, status};
-use stack::Stack;
+use self::stack::Stack;
+use crate::*;
 
 type Help = Option<&'static str>;
 
@@ -39,7 +29,7 @@ pub fn caught(fault: Fault) -> ! {
         }
         other => (other.to_string(), None),
     };
-    let waiting = std::mem::take(&mut *session::lock(&WAITING)).into_values();
+    let waiting = std::mem::take(&mut *session::lock(&host::WAITING)).into_values();
     let waiting = waiting.filter(|_| fault.kind == FaultKind::Deadlock);
     let backtraces = [fault.backtrace].into_iter().chain(waiting).collect();
     end(Phase::current(), None, &message, help, backtraces)

@@ -1,10 +1,6 @@
 //! The DOIR call stack: Mizu's frames with their inlined calls restored, printed briefly.
 
-use doir_syntax::{Span, Syntax, Tree};
-use mizu::Backtrace;
-
-use crate::diagnostics::{Excerpt, Note};
-use crate::session::{Phase, ProgramStore, Session};
+use super::*;
 
 /// The longest cycle of calls that is recognised as recursion.
 const LONGEST_CYCLE: usize = 16;

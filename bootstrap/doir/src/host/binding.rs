@@ -2,7 +2,7 @@
 //!
 //! Every type in a signature is laid out as DOIR lays it out, so a value crosses as its bytes.
 
-use std::any::Any;
+use super::*;
 pub use std::convert::Infallible as Never;
 
 /// What Rust writes in a type, and what DOIR writes in its place.

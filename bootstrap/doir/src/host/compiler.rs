@@ -1,15 +1,8 @@
 //! Host calls for modules, names, positions, diagnostics and output files.
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::io::Write;
 
-use doir_syntax::{Name, Position, Source, Span, Syntax};
-
-use super::Severity;
-use super::binding::{Slice, Text, host_calls};
-use crate::diagnostics::Excerpt;
-use crate::session::{self, Session};
-use crate::{Failure, Outcome, loader, output};
+use super::*;
 
 host_calls!(
     /// Finds, reads and parses a module, once; null if there is no such file. With a null
@@ -29,15 +22,10 @@ host_calls!(
     /// Parses `text` as a new source of the user's, shown as `name`. With syntax errors its
     /// root is null. Its relative imports start from the working folder.
     fn parse_text(name: Text, text: Text) -> Source {
-        let mut session = session::borrow();
+        let session = &mut *session::borrow();
         let source = session.add_source(name.path(), &text, false);
-        session.texts.push(source);
+        session.program.texts.set(&mut session.program.store, source.0, 1);
         source
-    }
-
-    /// Reads any file, or `-`, as a source that is not parsed. Null after reporting why it cannot.
-    fn read_source(path: Text) -> Source {
-        session::borrow().read_source(path.path())
     }
 
     /// A parsed source in the standard style; null if that would change its meaning.
@@ -56,18 +44,13 @@ host_calls!(
     /// The path that leads to `path` from the folder of `importer`, which may be null.
     fn resolve_path(importer: Source, path: Text) -> Name {
         let path = session::borrow().path_beside(importer, path.path());
-        intern_path(path)
+        intern(path.as_os_str().as_bytes())
     }
 
     /// A file that was read as a user's module or by compile-time code; null past the last.
     fn dependency(index: usize) -> Name {
         let path = session::lock(&session::DEPENDENCIES).get(index).cloned();
-        path.map_or(Name::NULL, intern_path)
-    }
-
-    fn working_folder() -> Name {
-        let lost = |error| Failure::cannot("find", Path::new("."), error).exit();
-        intern_path(std::env::current_dir().unwrap_or_else(lost))
+        path.map_or(Name::NULL, |path| intern(path.as_os_str().as_bytes()))
     }
 
     fn intern_name(text: Text) -> Name {
@@ -76,13 +59,13 @@ host_calls!(
 
     /// Where `at` starts, or the place that a `<file:line:column>` stated for it.
     fn find_position(at: Syntax, out: &mut Position) {
-        let span = span_of(at);
-        *out = session::borrow().program.tree().position(span);
+        let program = &session::borrow().program;
+        *out = program.tree().position(program.tree().span(at));
     }
 
     /// Queues a diagnostic, unless it repeats an earlier one. `at` may be null, as for a note.
     fn report(severity: Severity, at: Syntax, text: Text) {
-        let at = span_of(at);
+        let at = session::borrow().program.tree().span(at);
         session::borrow().report(severity, at, text.lossy().into());
     }
 
@@ -101,6 +84,11 @@ host_calls!(
         session::borrow().diagnostics.error_count
     }
 
+    /// Counts errors from zero again, for a tool that goes on to its next input.
+    fn forget_errors() {
+        session::borrow().diagnostics.error_count = 0;
+    }
+
     /// Whether both paths lead to one regular file.
     fn is_same_file(first: Text, second: Text) -> bool {
         output::is_same_file(first.path(), second.path())
@@ -115,14 +103,6 @@ host_calls!(
 pub fn intern(text: &[u8]) -> Name {
     let program = &mut session::borrow().program;
     program.layer.intern(&mut program.store, text)
-}
-
-fn intern_path(path: PathBuf) -> Name {
-    intern(path.as_os_str().as_bytes())
-}
-
-fn span_of(at: Syntax) -> Span {
-    session::borrow().program.tree().span(at)
 }
 
 pub fn succeeds_or_reports(result: Outcome) -> bool {

@@ -1,20 +1,8 @@
 //! Host calls that build Mizu programs and run them.
 
-use std::array::from_fn;
-use std::mem::{take, transmute};
-use std::sync::atomic::Ordering;
+use std::mem::take;
 
-use doir_syntax::{Name, Position, Syntax};
-use mizu::{Data, Executable, FaultKind::Trap, Function, Place, Program, Symbol};
-
-use super::binding::{Slice, Text, host_calls};
-use super::compiler::{intern, succeeds_or_reports};
-use super::{Definition, DefinitionKind as Kind, system, threads};
-use crate::cli::options;
-use crate::diagnostics::Excerpt;
-use crate::fault::{self, or_fault};
-use crate::session::{self, Phase, heap};
-use crate::{commands, image, progress};
+use super::{DefinitionKind as Kind, *};
 
 /// Program 0 is that of the running machine, and those from `mizu_create` follow.
 fn with_program<R>(number: u32, action: impl FnOnce(&mut Program) -> R) -> R {
@@ -101,7 +89,7 @@ host_calls!(
         // SAFETY: the compiler made `function` to take this one argument.
         or_fault(unsafe { session::machine().call(function, &[result as u64]) });
         if is_outermost {
-            if threads::UNJOINED.load(Ordering::SeqCst) > 0 {
+            if system::UNJOINED.load(Ordering::SeqCst) > 0 {
                 let kind = Trap("compile-time code must join each thread that it spawns".into());
                 fault::caught(mizu::Fault { kind, backtrace: Default::default() });
             }
@@ -127,11 +115,10 @@ host_calls!(
         session::borrow().program_to_run = Some((program, entry, trace));
     }
 
-    /// Writes a program and a snapshot of the program store. It reports its own error.
+    /// Takes a program, and writes it with the program store. It reports its own error.
     fn write_image(program: u32, entry: Symbol, path: Text) -> bool {
-        let bytes = with_program(program, |program| program.to_bytes());
-        let path = path.path();
-        let written = image::write(path, &bytes, entry, &session::borrow().program.store, true);
+        let (program, path) = (with_program(program, take), path.path());
+        let written = image::write(path, program, entry, &session::borrow().program.store, true);
         succeeds_or_reports(written)
     }
 

@@ -1,14 +1,6 @@
 //! Host calls for memory: the heap, runs of bytes, and what an address belongs to.
 
-use std::ptr;
-
-use mizu::{LocationKind, Symbol};
-
-use super::binding::host_calls;
-use super::{Allocation, Region};
-use crate::fault;
-use crate::heap::{Error, Slot};
-use crate::session::{self, heap};
+use super::*;
 
 host_calls!(
     /// Gives `size` zeroed bytes. Traps when there is no memory left.
@@ -37,7 +29,7 @@ host_calls!(
         let released = heap().release(memory);
         let is_frozen = || session::machine().locate(memory as usize).is_some();
         match released {
-            Err(Error::NotAllocated) if memory.is_null() || is_frozen() => {}
+            Err(heap::Error::NotAllocated) if memory.is_null() || is_frozen() => {}
             released => released.unwrap_or_else(|error| fault::heap(error)),
         }
     }

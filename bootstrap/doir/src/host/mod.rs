@@ -10,15 +10,16 @@ mod memory;
 mod records;
 mod store;
 mod system;
-pub mod threads;
 
+use crate::*;
 pub use binding::{Slice, Text, respell};
 pub use records::*;
-pub use system::{divert_output, flush_output, set_arguments};
+pub use system::{WAITING, divert_output, flush_output, set_arguments};
+use {binding::Never, binding::host_calls, compiler::intern, compiler::succeeds_or_reports};
 
 const IMPORTS: &str = "flatten import(\"bootstrap/syntax\")\nflatten import(\"bootstrap/mizu\")\n";
-const CALLS: [&[binding::Call]; 6] =
-    [memory::CALLS, system::CALLS, threads::CALLS, store::CALLS, compiler::CALLS, machine::CALLS];
+const CALLS: [&[binding::Call]; 5] =
+    [memory::CALLS, system::CALLS, store::CALLS, compiler::CALLS, machine::CALLS];
 
 /// Makes every host call available to `machine`.
 pub fn register(machine: &mizu::Machine) {

@@ -1,13 +1,9 @@
 //! The data that the binary and DOIR code exchange. Each type is laid out as in C.
 
-use std::cell::Cell;
-use std::mem::offset_of;
+use doir_ecs::Kind as ColumnKind;
+use mizu::Line;
 
-use bytemuck::checked::try_cast;
-use doir_syntax::{Name, Syntax};
-use mizu::{Instruction, Line, Relocation, Symbol};
-
-use super::{Slice, Text};
+use super::*;
 
 /// Defines enums, and `enumerations`, which declares them in DOIR with the store's `Kind`.
 macro_rules! enumerations {
@@ -21,7 +17,7 @@ macro_rules! enumerations {
         )*
 
         pub(super) fn enumerations() -> String {
-            let kinds = (0u32..).map_while(|it| try_cast::<_, doir_ecs::Kind>(it).ok());
+            let kinds = (0u32..).map_while(|it| try_cast::<_, ColumnKind>(it).ok());
             let kinds = Vec::from_iter(kinds.map(|kind| format!("{kind:?}"))).join(", ");
             let all = [$((stringify!($name), stringify!($($variant),*)),)* ("ColumnKind", &kinds)];
             let all = all.map(|(name, variants)| (name, variants.to_lowercase()));

@@ -1,13 +1,8 @@
 //! Host calls for stores. Reading and writing components needs none: DOIR does that in place.
 
-use std::ptr;
+use doir_ecs::{Index, Kind as ColumnKind, RawColumn as Column, RawEntities as Entities};
 
-use doir_ecs::{ColumnId, Index, Kind as ColumnKind, RawColumn as Column};
-use doir_ecs::{RawEntities as Entities, Store};
-
-use super::binding::{Never, Slice, Text, host_calls};
-use crate::fault::or_fault;
-use crate::session;
+use super::*;
 
 /// Store 0 is the program store, and the scratch stores follow.
 fn with_store<R>(number: u32, action: impl FnOnce(&mut Store) -> R) -> R {
@@ -38,9 +33,9 @@ host_calls!(
         with_store(store, Store::clear);
     }
 
-    /// Reports that a store has no entity left.
-    fn store_overflow(store: u32) -> Never {
-        with_store(store, |store| store.overflow(None))
+    /// Reports that a column has no room left or, for the greatest number, the store no entity.
+    fn store_overflow(store: u32, column: ColumnId) -> Never {
+        with_store(store, |store| store.overflow(Some(column).filter(|it| it.0 != u32::MAX)))
     }
 
     /// Finds or adds a component whose values take `size` bytes.
@@ -57,16 +52,6 @@ host_calls!(
     fn column_drop(store: u32, name: Text) {
         let release = |store: &mut Store| store.find(&name.lossy()).map(|it| store.drop_column(it));
         or_fault(with_store(store, release).transpose());
-    }
-
-    /// Sorts the rows of a sparse column, stably, given a key for each row.
-    fn column_sort(store: u32, column: ColumnId, keys: Slice<u64>) {
-        with_store(store, |store| store.sort_rows(column, &keys));
-    }
-
-    /// Reports that a column has no room left.
-    fn column_overflow(store: u32, column: ColumnId) -> Never {
-        with_store(store, |store| store.overflow(Some(column)))
     }
 
     /// The value under `key` in an index, or 0.

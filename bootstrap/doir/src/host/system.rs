@@ -1,21 +1,18 @@
-//! Host calls for files, arguments, the clock and the end of the process.
+//! Host calls for files, arguments, the clock, threads and the end of the process.
 //!
 //! They behave as a native program's runtime does. Pointers go to the C library as they are.
 
-use std::ffi::{CStr, CString};
-use std::sync::OnceLock;
-use std::{io, ptr};
-
-use super::binding::{Never, Text, host_calls};
-use crate::loader::{self, as_path};
-use crate::session::{self, Phase};
-use crate::{cli, fault, progress};
+use super::*;
 
 const INPUT: i64 = 0;
 const OUTPUT: i64 = 1;
 const ERROR: i64 = 2;
 
 static ARGUMENTS: OnceLock<Vec<CString>> = OnceLock::new();
+/// How many threads have been started and not joined.
+pub static UNJOINED: AtomicUsize = AtomicUsize::new(0);
+/// Where each waiting thread is, oldest first, if the scheduler can find a deadlock.
+pub static WAITING: Mutex<BTreeMap<usize, mizu::Backtrace>> = Mutex::new(BTreeMap::new());
 
 unsafe extern "C" {
     /// Output goes through C's buffer so that it stays in order with that of foreign code.
@@ -83,6 +80,16 @@ unsafe fn oversee(path: *mut u8, change: Option<&str>) {
             path.display()
         )),
     }
+}
+
+fn block(wait: impl FnOnce()) {
+    if !options().is_deterministic() {
+        return wait();
+    }
+    let turn = lock(&WAITING).keys().last().map_or(0, |last| last + 1);
+    lock(&WAITING).insert(turn, machine().backtrace());
+    wait();
+    lock(&WAITING).remove(&turn);
 }
 
 host_calls!(
@@ -169,6 +176,36 @@ host_calls!(
         // SAFETY: `time` is a valid place to write.
         unsafe { libc::clock_gettime(clock, &mut time) };
         time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec
+    }
+
+    unsafe fn start_thread(run: *mut u8, argument: u64) -> u64 {
+        // SAFETY: the caller vouches for the function.
+        let run: extern "C" fn(u64) -> u64 = unsafe { std::mem::transmute(run) };
+        UNJOINED.fetch_add(1, SeqCst);
+        machine().spawn(move || run(argument))
+    }
+
+    fn join_thread(handle: u64) {
+        block(|| _ = machine().join(handle));
+        UNJOINED.fetch_sub(1, SeqCst);
+    }
+
+    fn wait_for_word(word: &AtomicU32, expected: u32) {
+        block(|| machine().wait(word, expected));
+    }
+
+    fn wake_waiters(word: &AtomicU32, count: u32) {
+        machine().wake(word, count);
+    }
+
+    fn sleep_thread(nanoseconds: u64) {
+        machine().sleep(Duration::from_nanos(nanoseconds));
+    }
+
+    /// A deterministic run must not depend on the computer.
+    fn processor_count() -> usize {
+        let count = std::thread::available_parallelism().ok();
+        count.filter(|_| !options().is_deterministic()).map_or(1, usize::from)
     }
 
     /// Ends the process. In compile-time code it is an error.

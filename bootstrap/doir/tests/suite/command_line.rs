@@ -135,7 +135,7 @@ fn an_installed_copy_finds_its_image() -> Outcome {
 }
 
 fn a_bad_image_is_explained() -> Outcome {
-    const INTERFACE_OFFSET: usize = 16;
+    const INTERFACE_OFFSET: usize = 8;
     let image = fs::read(repository().join(IMAGE))?;
     let mut stale = image.clone();
     stale[INTERFACE_OFFSET] ^= 1;

@@ -1,14 +1,6 @@
 //! Supervision: the system threads of one run form a group, and the first fault stops them all.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
-
-use super::signals::{Installation, TIMER};
-use super::{Fault, FaultKind, SUPERVISOR, WATCHDOG};
-use crate::Error;
-use crate::machine::lock;
-use crate::thread::fiber::{Fiber, Outcome};
+use super::*;
 
 /// How often a member is asked to stop. One request can be lost, as when it lifts its time limit.
 const REMINDER: Duration = Duration::from_millis(10);

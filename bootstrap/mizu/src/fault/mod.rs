@@ -5,18 +5,12 @@
 mod group;
 mod signals;
 
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
-use std::sync::atomic::{Ordering, compiler_fence};
-use std::time::Duration;
+use self::signals::{Installation, Supervisor, TIMER};
+use crate::*;
 
-use crate::machine::Shared;
-use crate::thread::fiber::{self, Outcome, RUNNING};
-use crate::{Backtrace, Error, backtrace, interpreter};
 pub use group::supervise;
 pub(crate) use group::{Group, catch};
 pub(crate) use signals::GUARD_SIZE;
-use signals::Supervisor;
 
 /// The status with which the process ends if a fault cannot be reported.
 const LAST_RESORT_STATUS: i32 = 70;
@@ -85,7 +79,7 @@ enum Stage {
 thread_local! {
     // Signal handlers use these. They have no destructors, so using them never allocates.
     static SUPERVISOR: Cell<Option<Supervisor>> = const { Cell::new(None) };
-    pub(crate) static MACHINE: Cell<Option<&'static Shared>> = const { Cell::new(None) };
+    pub(crate) static MACHINE: Cell<Option<&'static Machine>> = const { Cell::new(None) };
     /// Whether the code that is running holds no lock: the interpreter's own loop, or a wait.
     static IS_INTERRUPTIBLE: Cell<bool> = const { Cell::new(false) };
     /// A fault that waits for native code to return.
@@ -133,7 +127,7 @@ pub(crate) fn raise_pending() {
 }
 
 /// Runs `body`, blaming its faults on `machine`.
-pub(crate) fn running<R>(machine: &Shared, body: impl FnOnce() -> R) -> R {
+pub(crate) fn running<R>(machine: &Machine, body: impl FnOnce() -> R) -> R {
     // SAFETY: the reference is taken out again while the machine is still borrowed.
     let outer = MACHINE.replace(unsafe { std::ptr::from_ref(machine).as_ref() });
     raise_pending();
@@ -194,7 +188,7 @@ fn report() -> ! {
     STAGE.set(Stage::Reporting);
     let Some(kind) = KIND.take().map(ManuallyDrop::into_inner) else { give_up() };
     let pause = |_| std::thread::sleep(Duration::from_millis(1));
-    let try_lock = |machine: &'static Shared| {
+    let try_lock = |machine: &'static Machine| {
         (0..LINKER_PATIENCE).find_map(|_| machine.linker.try_lock().map_err(pause).ok())
     };
     let backtrace = backtrace::finish(MACHINE.get().and_then(try_lock).as_deref());

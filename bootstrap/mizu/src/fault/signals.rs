@@ -4,18 +4,11 @@
 //! not allocate. Such a fault is put off until control is back in Mizu code. The interpreter
 //! checks for that itself; translated code is made non-executable, so that returning to it traps.
 
-use std::ffi::{c_int, c_void};
-use std::sync::{Arc, Once};
-use std::time::Duration;
-use std::{io, mem, ptr};
+use std::ffi::c_void;
 
-use memmap2::MmapMut;
-
-use super::{FaultKind, Group, IS_INTERRUPTIBLE, PENDING, STAGE, SUPERVISOR, Stage};
-use crate::Error;
+use super::*;
 #[cfg(jit)]
 use crate::jit::unwind;
-use crate::thread::fiber::RUNNING;
 
 const HANDLER_STACK_SIZE: usize = 1 << 20;
 /// The inaccessible low end of a fiber's stack.

@@ -4,7 +4,7 @@
 //! up to the last that the function uses, and its frame. Because slots are counted from the top,
 //! a tail call leaves the arguments where they are.
 
-use crate::register::{self, ARGUMENTS, FLOAT_ARGUMENTS};
+use super::*;
 
 /// The offset of a word from the top of an activation.
 pub(super) type Slot = i16;

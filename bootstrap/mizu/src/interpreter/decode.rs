@@ -1,11 +1,8 @@
 //! Prepares a verified function for the interpreter: registers become offsets in an
 //! activation, targets become distances, and symbols become addresses.
 
-use super::activation::{DISCARD, LAST_FIXED, Slot, slot};
-use crate::instruction::code_address;
-use crate::link::Task;
+use super::*;
 use crate::register::ZERO;
-use crate::{Error, Instruction, Opcode, Operand, Operation, Shape, Symbol};
 
 /// A decoded instruction. A field that held a count or a shift still does.
 #[derive(Clone, Copy)]

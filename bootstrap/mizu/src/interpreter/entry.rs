@@ -1,13 +1,7 @@
 //! The ways into the interpreter's loop: from Rust, from native code, and from a fork.
 
-use std::slice;
-
 use super::activation::*;
-use super::execute::{Interpreter, note, overflow};
-use super::{Callee, INNERMOST, Routine, STACK_SIZE, Step, stack_start};
-use crate::fault::{self, FaultKind};
-use crate::machine::Shared;
-use crate::{HostFunction, Instruction};
+use super::*;
 
 /// What passes between native code and the interpreter: the arguments, and then the results.
 #[derive(Default)]
@@ -26,11 +20,10 @@ pub(crate) struct Fork(usize, Vec<u8>);
 /// Runs `routine` for a native caller, from its start or from a fork.
 ///
 /// # Safety
-///
 /// `routine` must belong to `machine`, and the program must be sound. The loop relies
 /// on that, and on the verifier, which keeps every step inside its routine.
 pub(crate) unsafe fn run(
-    machine: &Shared,
+    machine: &Machine,
     routine: &Routine,
     words: &mut Words,
     fork: Option<&Fork>,
@@ -76,9 +69,8 @@ pub(crate) unsafe fn run(
 /// Calls what the linked `stub` leads to, on either engine, and gives its first integer result.
 ///
 /// # Safety
-///
 /// The stub must belong to `machine`, and the program must be sound.
-pub(crate) unsafe fn invoke(machine: &Shared, stub: usize, integers: [u64; 6]) -> u64 {
+pub(crate) unsafe fn invoke(machine: &Machine, stub: usize, integers: [u64; 6]) -> u64 {
     let ([a, b, c, d, e, f], mut words) = (integers, Words { integers, ..Words::default() });
     // SAFETY: the caller's promise. Native code follows the C calling convention.
     fault::running(machine, || unsafe {
@@ -95,7 +87,7 @@ pub(crate) unsafe fn invoke(machine: &Shared, stub: usize, integers: [u64; 6]) -
 
 /// Starts a thread with a copy of `activation`, `distance` steps on, and gives its handle.
 #[inline(never)]
-pub(super) fn fork(machine: &Shared, activation: Activation, step: &Step, distance: isize) -> u64 {
+pub(super) fn fork(machine: &Machine, activation: Activation, step: &Step, distance: isize) -> u64 {
     note(activation, step);
     activation.set(step.out, 0);
     let (frame, routine) = (activation.get(FRAME) as usize, activation.get(ROUTINE));

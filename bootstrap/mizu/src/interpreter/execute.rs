@@ -3,21 +3,12 @@
 //! [`Interpreter::perform`] says once what each operation does. The loop has an arm for each row
 //! of the instruction table, into which it is inlined with that row's operation as a constant.
 
-use std::sync::atomic::{Ordering, compiler_fence};
-
 use super::activation::*;
-use super::decode::{Routine, Step};
-use super::{Callee, INNERMOST, entry::fork, native};
-use crate::arena::Region;
-use crate::fault::{self, FaultKind};
-use crate::instruction::code_address;
-use crate::machine::Shared;
-use crate::operation::{Access, Operation::*, Origin};
-use crate::table::with_instruction_table;
-use crate::{Opcode, Operand, Operation, Tracer, arithmetic, service};
+use super::*;
+use crate::operation::Operation::*;
 
 pub(super) struct Interpreter<'a> {
-    pub machine: &'a Shared,
+    pub machine: &'a Machine,
     /// The lowest address of the stack.
     pub limit: usize,
     /// The activation that stands for the native caller. Returning to it ends the loop.
@@ -299,18 +290,18 @@ pub(super) fn overflow() -> ! {
 }
 
 #[cold]
-fn link(machine: &Shared, stub: usize) {
+fn link(machine: &Machine, stub: usize) {
     machine.link_or_fault(|linker| linker.link_stub(stub));
 }
 
 #[cold]
-fn late_address(machine: &Shared, step: &Step) -> u64 {
+fn late_address(machine: &Machine, step: &Step) -> u64 {
     machine.link_or_fault(|linker| linker.address(crate::Symbol(step.target as u32))) as u64
 }
 
 /// Performs a step that both engines leave to [`service`].
 #[inline(never)]
-fn delegate(machine: &Shared, activation: Activation, step: &Step) {
+fn delegate(machine: &Machine, activation: Activation, step: &Step) {
     note(activation, step);
     let operation = step.opcode.operation();
     let third = if operation.has(Operand::C) { step.c } else { step.out };

@@ -9,20 +9,12 @@ mod entry;
 mod execute;
 mod native;
 
-use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering};
+use self::activation::{Activation, DISCARD, LAST_FIXED, ROUTINE, STEP, Slot, integer, slot};
+use self::execute::{Interpreter, note, overflow};
+use self::{decode::Step, entry::fork};
+use crate::*;
 
-use memmap2::{MmapOptions, MmapRaw};
-
-use crate::backtrace::Site;
-use crate::fault::{self, FaultKind};
-use crate::link::STUB_CALLEE;
-use crate::machine::Shared;
-use crate::thread::fiber::with_locals;
-use crate::{Error, backtrace};
-use activation::{Activation, ROUTINE, STEP};
 pub(crate) use decode::Routine;
-use decode::Step;
 pub(crate) use entry::*;
 
 /// The address space that each thread reserves for activations.
@@ -52,7 +44,6 @@ impl Callee {
     }
 
     /// # Safety
-    ///
     /// `stub` must be the address of a stub.
     #[inline(always)]
     pub unsafe fn of(stub: usize) -> Callee {
@@ -82,7 +73,7 @@ fn stack_start() -> usize {
 }
 
 /// Records the site of each of `machine`'s activations on this thread, innermost first.
-pub(crate) fn walk(machine: &Shared) {
+pub(crate) fn walk(machine: &Machine) {
     let mut activation = Activation(INNERMOST.get());
     while activation.0 != 0 {
         // SAFETY: a routine lives as long as its machine, which has a frame here.

@@ -1,9 +1,6 @@
 //! Calls from the interpreter to host and foreign functions.
 
-use super::activation::{Activation, integer};
-use super::decode::Step;
-use crate::fault::{self, FaultKind};
-use crate::register::{self, ARGUMENTS};
+use super::*;
 
 const INTEGER_REGISTERS: usize = register::count(ARGUMENTS) as usize;
 
@@ -11,7 +8,6 @@ const INTEGER_REGISTERS: usize = register::count(ARGUMENTS) as usize;
 /// and leaves the results in `activation`.
 ///
 /// # Safety
-///
 /// The function must be one that can be called so.
 #[cfg_attr(not(feature = "ffi"), expect(unused_variables))]
 pub(super) unsafe fn call(function: usize, call: &Step, activation: Activation, stack: usize) {

@@ -3,9 +3,7 @@
 //! Fixed sequences are written with `dynasm!`. An instruction whose operand may be any register
 //! or any address goes through [`Assembler::encode`], which picks the shortest form at run time.
 
-use dynasmrt::SimpleAssembler;
-
-use crate::operation::Width;
+use super::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -13,7 +11,7 @@ pub(crate) enum Kind {
     Vector,
     /// The memory at `register + (index << shift) + offset`.
     Memory,
-    /// The memory at `offset` from the start of the buffer.
+    /// The memory at `offset` from the symbol that [`Assembler::relative`] was last given.
     Relative,
     /// The number `offset`. What is written to it is dropped.
     Constant,
@@ -103,24 +101,48 @@ pub(crate) const LESS_EQUAL: Flag = 0xe;
 
 /// The recommended no-op of each length, as a little-endian number.
 const NO_OPS: [u64; 6] = [0, 0x90, 0x9066, 0x00_1f0f, 0x0040_1f0f, 0x00_0044_1f0f];
-const CACHE_LINE: usize = 64;
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// A 32-bit distance to a symbol, which is filled in when the code is installed.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Reference {
+    /// The offset just after the distance.
+    pub end: u32,
+    /// Symbol 0 is the gateway to [`crate::service`].
+    pub symbol: Symbol,
+    /// Added to the symbol's address, or else [`CALL`].
+    pub addend: i32,
+}
+
+/// Marks a reference that should lead straight to a function's code.
+pub(crate) const CALL: i32 = i32::MIN;
 
 pub(crate) struct Assembler {
     pub buffer: SimpleAssembler,
     pub origin: usize,
-}
-
-impl Default for Assembler {
-    fn default() -> Assembler {
-        Assembler { buffer: SimpleAssembler::new(), origin: 0 }
-    }
+    pub references: Vec<Reference>,
+    /// Whether the code holds an address, and so suits no other machine.
+    pub is_tied: bool,
+    base: Symbol,
 }
 
 impl Assembler {
-    /// Starts afresh, on code that will run at `origin`.
-    pub fn reset(&mut self, origin: usize) {
-        self.buffer.ops.clear();
-        self.origin = origin;
+    /// For code that will run at `origin`.
+    pub fn new(origin: usize) -> Assembler {
+        let (references, is_tied, base) = Default::default();
+        Assembler { buffer: SimpleAssembler::new(), origin, references, is_tied, base }
+    }
+
+    /// The memory at `offset` from a symbol in the arena.
+    pub fn relative(&mut self, symbol: Symbol, offset: i32) -> Place {
+        self.base = symbol;
+        Place { kind: Kind::Relative, offset, ..RAX }
+    }
+
+    fn refer(&mut self, symbol: Symbol, addend: i32) {
+        self.put(0, 4);
+        self.references.push(Reference { end: self.here(), symbol, addend });
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -137,13 +159,10 @@ impl Assembler {
         self.origin + self.bytes().len()
     }
 
-    /// Appends the low `count` bytes of `value`. Counts that depend on registers and offsets are
-    /// too hard to predict for a branch, so even a byte that may be absent comes through here.
+    /// Appends the low `count` bytes of `value`.
     #[inline(always)]
     pub fn put(&mut self, value: u64, count: usize) {
-        let length = self.bytes().len() + count;
-        self.buffer.ops.extend_from_slice(&value.to_le_bytes());
-        self.buffer.ops.truncate(length);
+        self.buffer.ops.extend_from_slice(&value.to_le_bytes()[..count]);
     }
 
     /// Pads with no-ops.
@@ -155,47 +174,31 @@ impl Assembler {
     }
 
     /// Encodes an instruction up to its immediate. `field` is a register or extends the code.
-    #[inline(always)]
     pub fn encode(&mut self, op: Op, field: u8, operand: Place) {
-        let Place { kind, register, index, .. } = operand;
+        let Place { kind, register, index, shift, offset } = operand;
         let [prefix, rex, escape, code] = op.to_be_bytes();
         let rex = rex | (field & 8) >> 1 | (index & 8) >> 2 | (register & 8) >> 3;
-        let mut bytes = u64::from(code) | u64::from(field & 7) << 11;
-        let mut count = 2;
-        if let Kind::General | Kind::Vector = kind {
-            bytes |= u64::from(0xc0 | register & 7) << 8;
-        }
-        for (byte, is_present) in [(escape, escape != 0), (0x40 | rex, rex != 0)] {
-            let longer = bytes << 8 | u64::from(byte);
-            bytes = std::hint::select_unpredictable(is_present, longer, bytes);
-            count += usize::from(is_present);
-        }
-        if prefix != 0 {
-            self.put(prefix.into(), 1);
-        }
-        self.put(bytes, count);
-        if let Kind::Memory | Kind::Relative = kind {
-            self.complete_address(operand);
-        }
-    }
-
-    /// Completes the ModRM byte just written, and appends the index byte and the offset.
-    fn complete_address(&mut self, Place { kind, register, index, shift, offset }: Place) {
+        let (bytes, field, base) = (&mut self.buffer.ops, (field & 7) << 3, register & 7);
+        let rex = if rex == 0 { 0 } else { 0x40 | rex };
+        bytes.extend([prefix, rex, escape].into_iter().filter(|&it| it != 0).chain([code]));
         // As a base, the number of rsp is an escape for "an index byte follows", and that of rbp
         // without an offset for "relative to the next instruction".
-        let (base, end) = (register & 7, self.here() as usize);
-        if kind == Kind::Relative {
-            self.buffer.ops[end - 1] |= RBP.register;
-            return self.put((offset - end as i32 - 4) as u64, 4);
-        }
-        let has_index = (index != NO_INDEX) | (base == RSP.register);
-        let has_offset = (offset != 0) | (base == RBP.register);
-        let (mode, size) = match i8::try_from(offset) {
-            Ok(_) => (u8::from(has_offset) << 6, has_offset.into()),
-            Err(_) => (0x80, 4),
+        let (mode, size) = match kind {
+            Kind::Relative => {
+                bytes.push(field | RBP.register);
+                return self.refer(self.base, offset);
+            }
+            Kind::General | Kind::Vector | Kind::Constant => {
+                return bytes.push(0xc0 | field | base);
+            }
+            Kind::Memory if offset == 0 && base != RBP.register => (0, 0),
+            Kind::Memory => i8::try_from(offset).map_or((0x80, 4), |_| (0x40, 1)),
         };
-        self.buffer.ops[end - 1] |= mode | if has_index { RSP.register } else { base };
-        self.put((shift << 6 | (index & 7) << 3 | base).into(), has_index.into());
+        if index == NO_INDEX && base != RSP.register {
+            bytes.push(mode | field | base);
+        } else {
+            bytes.extend([mode | field | RSP.register, shift << 6 | (index & 7) << 3 | base]);
+        }
         self.put(offset as u64, size);
     }
 
@@ -206,16 +209,10 @@ impl Assembler {
     }
 
     /// Moves 64 bits, leaving the flags alone. rax is the go-between if there must be one.
-    #[inline(always)]
     pub fn copy(&mut self, to: Place, from: Place) {
-        if to != from {
-            self.transfer(to, from);
-        }
-    }
-
-    fn transfer(&mut self, to: Place, from: Place) {
         use Kind::*;
         match (to.kind, from.kind) {
+            _ if to == from => {}
             (General, General | Memory) => self.encode(WIDE | LOAD, to.register, from),
             (General, Constant) => self.load_constant(to, from.offset as u64),
             (Memory, General) => self.encode(WIDE | STORE, from.register, to),
@@ -225,8 +222,8 @@ impl Assembler {
             (Vector, _) if from == ZERO => self.encode(XORPS, to.register, to),
             (Constant, _) => {}
             _ => {
-                self.transfer(RAX, from);
-                self.transfer(to, RAX);
+                self.copy(RAX, from);
+                self.copy(to, RAX);
             }
         }
     }
@@ -244,24 +241,18 @@ impl Assembler {
     }
 
     /// A register of the same kind as `scratch` that holds `value`: its own, or else `scratch`.
-    #[inline(always)]
     pub fn read(&mut self, value: Place, scratch: Place) -> Place {
-        if value.kind == scratch.kind {
-            return value;
-        }
-        self.transfer(scratch, value);
-        scratch
+        self.copy(value.or(scratch), value);
+        value.or(scratch)
     }
 
     /// Like [`Self::read`], but leaves a value in memory where it is.
-    #[inline(always)]
     pub fn operand(&mut self, value: Place, scratch: Place) -> Place {
         if value.kind == Kind::Memory { value } else { self.read(value, scratch) }
     }
 
     /// Prepares `out = a op b` for an instruction that overwrites its first operand, and gives
     /// the two operands. The first is `out` if that can be, and otherwise `scratch`.
-    #[inline(always)]
     pub fn two_address(&mut self, commutes: bool, of: Operands, scratch: Place) -> (Place, Place) {
         let Operands { out, a, b } = of;
         let (a, b) = if commutes && b == out { (b, a) } else { (a, b) };
@@ -294,18 +285,22 @@ impl Assembler {
         self.aim(end, address);
     }
 
-    pub fn call(&mut self, address: usize) {
-        self.put(0xe8, 5);
-        self.aim(self.here(), address);
-    }
-
-    /// Pads so that the displacement of the next call or jump lies in one cache line, where it
-    /// can be patched while it may be running. Returns the displacement's offset.
-    pub fn prepare_patch(&mut self) -> u32 {
+    /// Calls a symbol, or jumps to it. The distance lies in one cache line, where it can be patched
+    /// while it may be running.
+    pub fn call(&mut self, callee: Symbol, is_tail: bool) {
         if self.address() % CACHE_LINE >= CACHE_LINE - 4 {
             self.align(CACHE_LINE);
         }
-        self.here() + 1
+        self.put(if is_tail { 0xe9 } else { 0xe8 }, 1);
+        self.refer(callee, CALL);
+    }
+
+    /// Has Rust perform an opcode, into rax. Of the other registers only r11 changes.
+    pub fn serve(&mut self, opcode: u16, a: Place) -> Place {
+        self.copy(RAX, a);
+        self.load_constant(R11, opcode.into());
+        self.call(Symbol(0), false);
+        RAX
     }
 }
 

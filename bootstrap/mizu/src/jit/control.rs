@@ -1,13 +1,10 @@
 //! Translates the jumps, branches and forks that leave an address in `out`, or take one.
 
 use super::*;
-use crate::instruction::code_address;
-use crate::operation::Origin;
 
 impl Translator {
-    #[inline(never)]
     pub(super) fn transfer(&mut self, task: &Task, at: &Instruction, of: Operands) {
-        let (index, service) = (self.offsets.len() - 1, Service::of(task, at.opcode));
+        let index = self.offsets.len() - 1;
         let (operation, next) = (at.operation(), index as u32 + 1);
         // The index of a computed destination goes in r11.
         let is_computed = !operation.has(Operand::Offset);
@@ -25,7 +22,7 @@ impl Translator {
             _ if is_fork => {
                 // The service returns twice, and gives the new thread 0.
                 self.code.copy(XMM15, R11);
-                service.perform(&mut self.code, ZERO);
+                self.code.serve(at.opcode, ZERO);
                 self.code.copy(R11, XMM15);
                 dynasm!(self.code.buffer; test rax, rax);
                 (Some(EQUAL), RAX)
@@ -46,7 +43,7 @@ impl Translator {
         self.jumps.push((self.code.here(), task.function.code.len() as u32));
         dynasm!(self.code.buffer; jmp QWORD [rax + r11 * 8]);
         self.code.land(outside);
-        Service::of(task, Opcode::JumpTo as u16).perform(&mut self.code, ZERO);
+        self.code.serve(Opcode::JumpTo as u16, ZERO);
     }
 
     /// A jump, still to be aimed, that is taken if r11 is not the index of an instruction.

@@ -1,8 +1,6 @@
 //! Translates float arithmetic, comparisons and conversions, to SSE2.
 
 use super::*;
-use crate::arithmetic::sign_bit;
-use crate::operation::{FloatFunction, FloatOperator, Order, Sign};
 
 const ANDPS: Op = 0x0f54;
 const SQUARE_ROOT: Op = 0x0f51;
@@ -87,23 +85,23 @@ impl Assembler {
         flag
     }
 
-    /// `slow` is for an unsigned number whose top bit the processor took for a sign.
-    pub(super) fn float_of(&mut self, sign: Sign, to: Width, of: Operands, slow: Service) -> Place {
+    /// The opcode `slow` is for an unsigned number whose top bit the processor took for a sign.
+    pub(super) fn float_of(&mut self, sign: Sign, to: Width, of: Operands, slow: u16) -> Place {
         let (result, value) = (of.out.or(XMM15), self.read(of.a, RAX));
         self.copy(result, ZERO);
         self.encode(scalar(FROM_INTEGER, to), result.register, value);
         if sign == Sign::Unsigned {
             self.arithmetic(integer::COMPARE, Width::W64, value, ZERO);
             let done = self.jump(Some(NOT | SIGN));
-            let exact = slow.perform(self, value);
+            let exact = self.serve(slow, value);
             self.copy(result, exact);
             self.land(done);
         }
         result
     }
 
-    /// `slow` is for a NaN and whatever is out of range, where the processor gives the minimum.
-    pub(super) fn integer_of(&mut self, sign: Sign, from: Width, a: Place, slow: Service) -> Place {
+    /// The opcode `slow` is for a NaN or what is out of range, where the processor gives the minimum.
+    pub(super) fn integer_of(&mut self, sign: Sign, from: Width, a: Place, slow: u16) -> Place {
         let value = self.operand(a, XMM15);
         self.encode(scalar(TRUNCATE_TO_INTEGER, from), RAX.register, value);
         match sign {
@@ -111,7 +109,7 @@ impl Assembler {
             Sign::Unsigned => dynasm!(self.buffer; test rax, rax),
         }
         let done = self.jump(Some(NOT | if sign == Sign::Signed { OVERFLOW } else { SIGN }));
-        slow.perform(self, a);
+        self.serve(slow, a);
         self.land(done);
         RAX
     }

@@ -3,11 +3,8 @@
 //! From rbp downwards a frame holds the callee-saved registers that the function uses, the Mizu
 //! registers that live in memory, and the function's own bytes, which end at rsp. `FRAME` is rsp.
 
-use super::integer::{ADD, SUBTRACT};
 use super::*;
-use crate::register::{self, ARGUMENTS, FLOAT_ARGUMENTS, FLOAT_TEMPORARIES, SAVED, TEMPORARIES};
 use crate::register::{FRAME, INCOMING};
-use crate::verify::Survey;
 
 /// The hardware for `TEMPORARIES`, `SAVED` and `ARGUMENTS`.
 const GENERAL: [u8; 12] = [10, 3, 12, 13, 14, 15, 7, 6, 2, 1, 8, 9];
@@ -28,8 +25,9 @@ pub(super) struct Frame {
     displaced: Vec<(u8, Place)>,
 }
 
-impl Default for Frame {
-    fn default() -> Frame {
+impl Frame {
+    /// Gives each register that is used its place, and writes the prologue.
+    pub fn enter(code: &mut Assembler, own_bytes: u32, survey: &Survey) -> Frame {
         let mut places = [RBP.at(0); 256];
         places[usize::from(register::ZERO)] = ZERO;
         for (register, hardware) in TEMPORARIES.chain(SAVED).chain(ARGUMENTS).zip(GENERAL) {
@@ -39,29 +37,15 @@ impl Default for Frame {
             places[usize::from(register)] = Place::vector(hardware);
         }
         places[usize::from(FRAME)] = RSP;
-        let (saved, size, bottom, padding, displaced) = Default::default();
-        Frame { places, saved, size, bottom, padding, displaced }
-    }
-}
-
-impl Frame {
-    pub fn place(&self, register: u8) -> Place {
-        self.places[usize::from(register)]
-    }
-
-    /// Gives each register that is used its place, and writes the prologue.
-    pub fn enter(&mut self, code: &mut Assembler, own_bytes: u32, survey: &Survey) {
         dynasm!(code.buffer; push rbp; mov rbp, rsp);
-        self.saved.clear();
-        self.displaced.drain(..).for_each(|(it, place)| self.places[usize::from(it)] = place);
-        let (mut depth, mut incoming) = (0, None);
+        let (mut saved, mut displaced, mut depth, mut incoming) = (Vec::new(), Vec::new(), 0, None);
         // The saved registers have the lowest numbers, so they come before every slot.
         survey.used_registers().for_each(|register| {
-            let place = &mut self.places[usize::from(register)];
+            let place = &mut places[usize::from(register)];
             if SAVED.contains(&register) {
                 depth += 8;
                 code.encode_short(PUSH, *place);
-                self.saved.push(*place);
+                saved.push(*place);
             } else if place.kind == Kind::Memory {
                 depth += 8;
                 place.offset = -depth;
@@ -72,28 +56,34 @@ impl Frame {
             depth += 8;
             RBP.at(-depth)
         };
-        self.padding = survey.moves_frame.then(&mut new_slot);
+        let padding = survey.moves_frame.then(&mut new_slot);
         for &register in &survey.addressed {
-            let place = &mut self.places[usize::from(register)];
+            let place = &mut places[usize::from(register)];
             if place.kind != Kind::Memory {
-                self.displaced.push((register, std::mem::replace(place, new_slot())));
+                displaced.push((register, std::mem::replace(place, new_slot())));
             }
         }
         let whole = (depth as u32 + own_bytes).next_multiple_of(16);
-        self.size = whole as i32 - 8 * self.saved.len() as i32;
-        self.bottom = own_bytes as i32 - whole as i32;
-        if self.size >= PAGE_SIZE {
-            dynasm!(code.buffer; lea r11, [rsp - self.size]);
+        let size = whole as i32 - 8 * saved.len() as i32;
+        let bottom = own_bytes as i32 - whole as i32;
+        if size >= PAGE_SIZE {
+            dynasm!(code.buffer; lea r11, [rsp - size]);
             probe(code);
-        } else if self.size != 0 {
-            code.arithmetic(SUBTRACT, Width::W64, RSP, Place::constant(self.size));
+        } else if size != 0 {
+            code.arithmetic(SUBTRACT, Width::W64, RSP, Place::constant(size));
         }
         if let Some(incoming) = incoming {
             dynasm!(code.buffer; lea rax, [rbp + 16]);
             code.copy(incoming, RAX);
         }
-        self.displaced_arguments().for_each(|(slot, hardware)| code.copy(slot, hardware));
-        survey.cleared_registers().for_each(|register| code.copy(self.place(register), ZERO));
+        let frame = Frame { places, saved, size, bottom, padding, displaced };
+        frame.displaced_arguments().for_each(|(slot, hardware)| code.copy(slot, hardware));
+        survey.cleared_registers().for_each(|register| code.copy(frame.place(register), ZERO));
+        frame
+    }
+
+    pub fn place(&self, register: u8) -> Place {
+        self.places[usize::from(register)]
     }
 
     /// The slot and the hardware of each displaced register that can hold an argument.

@@ -3,13 +3,7 @@
 //! A gateway saves every register, runs a handler that can read and
 //! change them, and restores them. Stubs and thunks are the jumps that lead to gateways.
 
-use dynasmrt::{DynasmApi, dynasm};
-
-use super::assembler::{Assembler, EQUAL, Place, RAX, RBP, RSP};
-use crate::interpreter::{self, Callee, Routine, Words};
-use crate::machine::Shared;
-use crate::operation::Operation::{ForkComputed, ForkRelative};
-use crate::{Opcode, Symbol, service};
+use super::*;
 
 const MOVE_TO_R11D: [u8; 2] = [0x41, 0xbb];
 const JUMP: u8 = 0xe9;
@@ -49,7 +43,7 @@ pub(crate) struct Gateways {
 type Resume = unsafe extern "C" fn(&Saved, *const u8, usize) -> u64;
 
 impl Gateways {
-    pub fn assemble(code: &mut Assembler, machine: *const Shared) -> Gateways {
+    pub fn assemble(code: &mut Assembler, machine: *const Machine) -> Gateways {
         let link = gateway(code, machine, link);
         dynasm!(code.buffer; jmp r11);
         let service = gateway(code, machine, serve);
@@ -65,7 +59,7 @@ impl Gateways {
         // The function will restore its first caller's registers, so this one's are kept here.
         dynasm!(code.buffer; push rbp; mov rbp, rsp; push rbx; push r12; push r13; push r14);
         dynasm!(code.buffer; push r15; push rax);
-        code.call(resume);
+        code.put(0xe8, 5);
         let call = code.here();
         dynasm!(code.buffer; pop r15; pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp; ret);
         code.land(call);
@@ -78,7 +72,7 @@ impl Gateways {
     }
 }
 
-type Handler = extern "C" fn(&Shared, &mut Saved);
+type Handler = extern "C" fn(&Machine, &mut Saved);
 
 /// Each register, and its place in a [`Saved`] at `base`.
 fn slots(base: Place) -> impl Iterator<Item = (Place, Place)> {
@@ -86,7 +80,7 @@ fn slots(base: Place) -> impl Iterator<Item = (Place, Place)> {
     registers.zip((0..).step_by(8).map(move |offset| base.at(offset)))
 }
 
-fn gateway(code: &mut Assembler, machine: *const Shared, handler: Handler) -> usize {
+fn gateway(code: &mut Assembler, machine: *const Machine, handler: Handler) -> usize {
     let start = code.address();
     dynasm!(code.buffer; push rbp; mov rbp, rsp; sub rsp, size_of::<Saved>() as i32; and rsp, -16);
     slots(RSP).for_each(|(register, slot)| code.copy(slot, register));
@@ -98,12 +92,12 @@ fn gateway(code: &mut Assembler, machine: *const Shared, handler: Handler) -> us
     start
 }
 
-extern "C" fn link(machine: &Shared, saved: &mut Saved) {
+extern "C" fn link(machine: &Machine, saved: &mut Saved) {
     let symbol = Symbol(saved.r11 as u32);
     saved.r11 = machine.link_or_fault(|linker| linker.entry(symbol)) as u64;
 }
 
-extern "C" fn serve(machine: &Shared, saved: &mut Saved) {
+extern "C" fn serve(machine: &Machine, saved: &mut Saved) {
     let operation = Opcode::ALL[saved.r11 as usize].operation();
     let [.., c, b] = saved.vectors;
     let argument = |index: usize| match index.checked_sub(saved.arguments.len()) {
@@ -117,7 +111,7 @@ extern "C" fn serve(machine: &Shared, saved: &mut Saved) {
 }
 
 /// Starts a thread that returns from this gateway too, in a copy of the caller's frame.
-fn fork(machine: &Shared, saved: Saved) -> u64 {
+fn fork(machine: &Machine, saved: Saved) -> u64 {
     let (resume, start) = (machine.lock().layout.gateways.resume, saved.frame + 8);
     // SAFETY: the frame reaches from the return address up to the caller's rbp.
     let frame = unsafe {
@@ -130,7 +124,7 @@ fn fork(machine: &Shared, saved: Saved) -> u64 {
     })
 }
 
-extern "C" fn interpret(machine: &Shared, saved: &mut Saved) {
+extern "C" fn interpret(machine: &Machine, saved: &mut Saved) {
     const RDX: usize = 2;
     let (floats, incoming) = (std::array::from_fn(|at| saved.vectors[at]), saved.frame as u64 + 16);
     let mut words = Words { integers: saved.arguments, floats, incoming, is_extended: false };
@@ -160,7 +154,7 @@ pub(super) fn linked_stub(address: usize, entry: usize, gateways: Gateways) -> u
 }
 
 /// Jumps to native code at any distance, or enters the interpreter.
-pub(crate) fn thunk(code: &mut Assembler, callee: Callee, gateways: Gateways) {
+pub(crate) fn thunk(mut code: Assembler, callee: Callee, gateways: Gateways) -> Assembler {
     match callee {
         Callee::Native(function) => {
             dynasm!(code.buffer; mov r11, QWORD function as i64; jmp r11)
@@ -171,4 +165,5 @@ pub(crate) fn thunk(code: &mut Assembler, callee: Callee, gateways: Gateways) {
         }
         Callee::Unlinked => {}
     }
+    code
 }

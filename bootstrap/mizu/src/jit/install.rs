@@ -1,70 +1,73 @@
 //! Puts machine code in the arena, sends calls to it, and remembers where it came from.
 
-use std::fs::File;
 use std::io::Write;
-use std::ops::Range;
 
-use super::gateway::{self, Gateways};
 use super::*;
-use crate::arena::{EXECUTABLE_SIZE, Region};
-use crate::interpreter::Callee;
-use crate::link::Layout;
-use crate::machine::Shared;
-
-const CODE_ALIGNMENT: u32 = 16;
-
-/// The code of a translated function.
-struct Translation {
-    symbol: Symbol,
-    code: Range<usize>,
-    /// Where its part of `Installer::lengths` starts.
-    lengths: usize,
-}
 
 #[derive(Default)]
 pub(crate) struct Installer {
-    translator: Translator,
+    pub(super) inlines_atomics: bool,
+    /// See [`super::ahead`].
+    pub(super) ahead: &'static [u8],
     /// The displacement of each call that is patched when its callee is linked, and the call of
     /// that callee before it.
     waiting: Vec<(usize, usize)>,
-    translations: Vec<Translation>,
-    /// For each translation, the bytes of code in its prologue and then in each instruction.
-    lengths: Vec<u16>,
+    /// In order of address.
+    installed: Vec<(usize, Symbol, Translation)>,
     perf_map: Option<File>,
 }
 
 impl Installer {
     /// Installs the gateways, which lead back to `machine`.
-    pub fn open(&mut self, layout: &mut Layout, machine: &Shared) -> Result<()> {
-        self.translator.inlines_atomics = machine.options.scheduler == crate::Scheduler::System;
-        self.perf_map = std::env::var_os("MIZU_PERF_MAP").and_then(|_| {
+    pub fn open(machine: &Machine) -> Result<()> {
+        let Linker { installer, layout, .. } = &mut *machine.lock();
+        installer.inlines_atomics = machine.options.scheduler == crate::Scheduler::System;
+        if machine.options.engine == crate::Engine::Jit {
+            installer.ahead = machine.options.translations;
+        }
+        installer.perf_map = std::env::var_os("MIZU_PERF_MAP").and_then(|_| {
             let path = format!("/tmp/perf-{}.map", std::process::id());
             File::options().create(true).append(true).open(path).ok()
         });
-        layout.gateways = Gateways::assemble(self.begin(layout), machine);
-        self.install(layout).map(drop)
+        let mut code = begin(layout);
+        layout.gateways = Gateways::assemble(&mut code, machine);
+        place(code.bytes(), layout).map(drop)
     }
 
     /// Translates a function, and gives its code.
     pub fn translate(&mut self, task: &mut Task) -> Result<usize> {
-        self.begin(task.layout);
-        self.translator.translate(task)?;
-        let start = self.install(task.layout)?;
-        let Translator { code, offsets, unlinked_calls, .. } = &self.translator;
-        for &(offset, callee) in unlinked_calls {
-            let latest = &mut task.layout.link(callee).waiting;
-            self.waiting.push((start + offset as usize, *latest));
-            *latest = self.waiting.len();
+        let made = Translator::translate(task, self.inlines_atomics);
+        self.install((task.symbol, made), task.program, task.layout)
+    }
+
+    /// Makes `made` the code of `function`, and gives its address.
+    pub fn install(
+        &mut self,
+        (function, made): (Symbol, Translation),
+        program: &Program,
+        layout: &mut Layout,
+    ) -> Result<usize> {
+        let start = place(&made.code, layout)?;
+        for &Reference { end, symbol, addend } in &*made.references {
+            let end = start + end as usize;
+            let target = match (layout.link(symbol), addend) {
+                _ if symbol == Symbol(0) => layout.gateways.service,
+                (&mut Link { entry: entry @ 1.., .. }, CALL) => layout.arena.address(entry),
+                (Link { waiting, .. }, CALL) => {
+                    self.waiting.push((end - 4, *waiting));
+                    *waiting = self.waiting.len();
+                    layout.stub(symbol)?
+                }
+                _ => layout.address(program, symbol)?.wrapping_add_signed(addend as isize),
+            };
+            layout.arena.patch(end - 4, target.wrapping_sub(end) as i32);
         }
-        let (symbol, size, lengths) = (task.symbol, code.bytes().len(), self.lengths.len());
-        self.translations.push(Translation { symbol, code: start..start + size, lengths });
-        self.lengths.push(offsets[0] as u16);
-        self.lengths.extend(offsets.array_windows().map(|[start, end]| (end - start) as u16));
         if let Some(map) = &mut self.perf_map {
-            let line = format!("{start:x} {size:x} {}\n", task.program.name(symbol));
+            let line = format!("{start:x} {:x} {}\n", made.code.len(), program.name(function));
             // The map is only an aid to profiling, and no reason to stop the program.
             _ = map.write_all(line.as_bytes());
         }
+        self.installed.push((start, function, made));
         Ok(start)
     }
 
@@ -73,10 +76,7 @@ impl Installer {
         let (stub, base) = (layout.stub(symbol)?, layout.arena.address(0));
         let entry = match callee {
             Callee::Native(code) if code.wrapping_sub(base) < EXECUTABLE_SIZE => code,
-            _ => {
-                gateway::thunk(self.begin(layout), callee, layout.gateways);
-                self.install(layout)?
-            }
+            _ => place(gateway::thunk(begin(layout), callee, layout.gateways).bytes(), layout)?,
         };
         layout.arena.publish(stub, gateway::linked_stub(stub, entry, layout.gateways));
         layout.link(symbol).entry = (entry - base) as u32;
@@ -91,26 +91,23 @@ impl Installer {
 
     /// The function and the index of the instruction that the machine code at `address` is from.
     pub fn instruction_at(&self, address: usize) -> Option<(Symbol, u32)> {
-        let before = self.translations.partition_point(|it| it.code.start <= address);
-        let found = self.translations[..before].last().filter(|it| it.code.contains(&address))?;
-        let mut end = found.code.start;
-        let piece = self.lengths[found.lengths..].iter().position(|&length| {
+        let before = self.installed.partition_point(|it| it.0 <= address);
+        let &(mut end, function, ref found) = self.installed[..before].last()?;
+        let piece = found.lengths.iter().position(|&length| {
             end += usize::from(length);
             address < end
         })?;
-        Some((found.symbol, piece.saturating_sub(1) as u32))
+        Some((function, piece.saturating_sub(1) as u32))
     }
+}
 
-    /// Empties the assembler, ready for what will be the next code in the arena.
-    fn begin(&mut self, layout: &Layout) -> &mut Assembler {
-        self.translator.code.reset(layout.arena.next(Region::Code, CODE_ALIGNMENT));
-        &mut self.translator.code
-    }
+/// An assembler for what will be the next code in the arena.
+pub(super) fn begin(layout: &Layout) -> Assembler {
+    Assembler::new(layout.arena.next(Region::Code, CACHE_LINE as u32))
+}
 
-    fn install(&self, layout: &mut Layout) -> Result<usize> {
-        let bytes = self.translator.code.bytes();
-        let start = layout.arena.allocate(Region::Code, bytes.len(), CODE_ALIGNMENT)?;
-        layout.arena.write(start, bytes);
-        Ok(start)
-    }
+fn place(code: &[u8], layout: &mut Layout) -> Result<usize> {
+    let start = layout.arena.allocate(Region::Code, code.len(), CACHE_LINE as u32)?;
+    layout.arena.write(start, code);
+    Ok(start)
 }

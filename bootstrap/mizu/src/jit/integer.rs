@@ -1,7 +1,6 @@
 //! Translates integer arithmetic, comparisons and selection. Each gives the place of its result.
 
 use super::*;
-use crate::operation::{Operator, UnaryOperator};
 
 // x86-64 has families of operations that share their encodings, and numbers each within its own.
 pub(super) const ADD: u8 = 0;
@@ -26,9 +25,14 @@ const MULTIPLY_SIGNED: u8 = 5;
 const DIVIDE: u8 = 6;
 const DIVIDE_SIGNED: u8 = 7;
 
+/// Whether this processor can count ones, leading zeros and trailing zeros.
+pub(super) fn counting_instructions() -> [bool; 3] {
+    use std::is_x86_feature_detected as has;
+    [has!("popcnt"), has!("lzcnt"), has!("bmi1")]
+}
+
 impl Assembler {
     /// The place of `b + immediate`, which is r11 if that must be computed.
-    #[inline(always)]
     pub(super) fn sum(&mut self, b: Place, immediate: i32) -> Place {
         if b.kind == Kind::Constant {
             return Place::constant(immediate);
@@ -140,7 +144,7 @@ impl Assembler {
 
     /// `None` if this processor has no instruction for it.
     pub(super) fn unary(&mut self, by: UnaryOperator, width: Width, of: Operands) -> Option<Place> {
-        let result = of.out.or(RAX);
+        let (result, [ones, leading, trailing]) = (of.out.or(RAX), counting_instructions());
         let counting = |exists: bool, code| exists.then_some((PREFIX_F3 | code, result.register));
         let (op, field) = match by {
             UnaryOperator::ByteSwap => {
@@ -153,9 +157,9 @@ impl Assembler {
             }
             UnaryOperator::Negate => (GROUP, NEGATE),
             UnaryOperator::Not => (GROUP, COMPLEMENT),
-            UnaryOperator::CountOnes => counting(is_x86_feature_detected!("popcnt"), 0x0fb8)?,
-            UnaryOperator::LeadingZeros => counting(is_x86_feature_detected!("lzcnt"), 0x0fbd)?,
-            UnaryOperator::TrailingZeros => counting(is_x86_feature_detected!("bmi1"), 0x0fbc)?,
+            UnaryOperator::CountOnes => counting(ones, 0x0fb8)?,
+            UnaryOperator::LeadingZeros => counting(leading, 0x0fbd)?,
+            UnaryOperator::TrailingZeros => counting(trailing, 0x0fbc)?,
         };
         self.copy(result, of.a);
         self.encode(sized(op, width), field, result);

@@ -1,11 +1,12 @@
 //! Translates addresses, loads, stores, atomics and extensions.
 
-use super::float::scalar;
 use super::*;
 
 const LOAD_FLOAT: Op = 0x0f10;
 const STORE_FLOAT: Op = 0x0f11;
 const LOCK: Op = 0xf0 << 24;
+/// A 32-bit distance reaches this far outside the arena.
+const NEAR: u32 = 1 << 20;
 
 /// The instruction that loads a general register, extending as `access` says.
 fn loading(access: Access) -> Op {
@@ -31,7 +32,6 @@ fn vector_width(access: Access, place: Place) -> Option<Width> {
 
 impl Assembler {
     /// The memory that an instruction names. It may depend on r11, but not on rax.
-    #[inline(always)]
     pub(super) fn locate(&mut self, task: &mut Task, at: &Instruction, of: Operands) -> Place {
         let memory = match at.target {
             0 => self.read(of.a, R11).at(at.immediate),
@@ -58,19 +58,19 @@ impl Assembler {
 
     /// All but the index of an address that has a symbol.
     fn locate_symbol(&mut self, task: &mut Task, at: &Instruction, of: Operands) -> Place {
-        if let Some(address) = task.resolve(Symbol(at.target)) {
-            let distance = address.wrapping_sub(self.origin) as i64 + i64::from(at.immediate);
-            // The lower bound leaves room for all of this function's code.
-            if let (Ok(offset), ZERO, ZERO) = (i32::try_from(distance), of.a, of.b)
-                && offset > i32::MIN / 2
-            {
-                return Place { kind: Kind::Relative, offset, ..RAX };
+        let (symbol, address) = (Symbol(at.target), task.resolve(Symbol(at.target)));
+        if !address.is_some_and(|address| task.layout.arena.holds(address)) {
+            self.is_tied = true;
+            match address {
+                Some(address) => self.load_constant(RAX, address as u64),
+                None => _ = self.serve(Opcode::LoadAddress as u16, Place::constant(symbol.0 as _)),
             }
-            self.load_constant(R11, address as u64);
+            self.copy(R11, RAX);
+        } else if of.a == ZERO && of.b == ZERO && at.immediate.unsigned_abs() < NEAR {
+            return self.relative(symbol, at.immediate);
         } else {
-            let service = Service::of(task, Opcode::LoadAddress as u16);
-            let address = service.perform(self, Place::constant(at.target as i32));
-            self.copy(R11, address);
+            let start = self.relative(symbol, 0);
+            self.encode(WIDE | LEA, R11.register, start);
         }
         if of.a != ZERO {
             let base = self.operand(of.a, RAX);
@@ -79,7 +79,6 @@ impl Assembler {
         R11.at(at.immediate)
     }
 
-    #[inline(always)]
     pub(super) fn load(&mut self, access: Access, out: Place, memory: Place) -> Place {
         let (op, result) = match vector_width(access, out) {
             Some(width) => (scalar(LOAD_FLOAT, width), out),
@@ -114,7 +113,6 @@ impl Assembler {
         self.load(access, out.or(RAX), a)
     }
 
-    #[inline(always)]
     pub(super) fn store(&mut self, access: Access, memory: Place, value: Place) {
         let (op, value) = match (vector_width(access, value), access.size()) {
             (Some(width), _) => (scalar(STORE_FLOAT, width), value),

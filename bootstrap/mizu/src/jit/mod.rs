@@ -3,6 +3,7 @@
 //! Each Mizu register has a fixed place for the whole function, so each instruction is translated
 //! on its own. rax, r11, xmm14 and xmm15 are scratch registers within an instruction.
 
+mod ahead;
 mod assembler;
 mod control;
 mod float;
@@ -13,26 +14,40 @@ mod integer;
 mod memory;
 pub(crate) mod unwind;
 
-use dynasmrt::{DynasmApi, dynasm};
+use std::{ffi::c_void, fs::File, sync::atomic::AtomicUsize};
 
-use crate::link::Task;
-use crate::operation::{Access, Condition, Operation::*, Width};
-use crate::verify::LOOP_HEAD;
-use crate::{Instruction, Opcode, Operand, Operation, Result, Symbol};
-use assembler::*;
-use frame::Frame;
+use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
+
+use self::{assembler::Place, assembler::*, frame::Frame};
+use self::{float::scalar, gateway::Gateways, integer::ADD, integer::SUBTRACT};
+use crate::interpreter::{Callee, Routine, Words};
+use crate::operation::Operation::*;
+use crate::operation::{
+    Condition, FloatFunction, FloatOperator, Operator, Order, Sign, UnaryOperator,
+};
+use crate::register::{FLOAT_TEMPORARIES, SAVED, TEMPORARIES};
+use crate::*;
+use crate::{arena::EXECUTABLE_SIZE, arithmetic::sign_bit, backtrace::record, fault::MACHINE};
+use crate::{link::Layout, link::Link, verify::LOOP_HEAD};
+
 pub(crate) use install::Installer;
 
 const LOOP_ALIGNMENT: usize = 16;
 
-/// A translation's output and working memory, reused from one function to the next.
-#[derive(Default)]
+/// A function's machine code, which must start on a cache line.
+pub(crate) struct Translation {
+    code: Cow<'static, [u8]>,
+    references: Cow<'static, [Reference]>,
+    /// The bytes of code in the prologue and then in each instruction.
+    lengths: Cow<'static, [u16]>,
+    is_tied: bool,
+}
+
+/// The state of one translation.
 struct Translator {
     /// Not if the scheduler has to count them.
     inlines_atomics: bool,
     code: Assembler,
-    /// The offset of the displacement in each call that goes to a stub, and its callee.
-    unlinked_calls: Vec<(u32, Symbol)>,
     /// The offset of each instruction's code, and then of the end.
     offsets: Vec<u32>,
     /// The offset after each jump, and the instruction that it goes to.
@@ -43,40 +58,45 @@ struct Translator {
 }
 
 impl Translator {
-    fn translate(&mut self, task: &mut Task) -> Result<()> {
+    /// Translates a function, to be the next code that is installed.
+    fn translate(task: &mut Task, inlines_atomics: bool) -> Translation {
         let Task { function, survey, .. } = *task;
-        self.offsets.clear();
-        self.jumps.clear();
-        self.unlinked_calls.clear();
-        self.flags = None;
-        self.frame.enter(&mut self.code, function.frame_size, survey);
+        let mut code = install::begin(task.layout);
+        let frame = Frame::enter(&mut code, function.frame_size, survey);
+        let (offsets, jumps, flags) = Default::default();
+        let mut this = Translator { inlines_atomics, code, offsets, jumps, frame, flags };
         for (instruction, &mark) in function.code.iter().zip(&survey.marks) {
-            let is_target = (mark != 0) | survey.has_computed_jumps;
-            self.flags = std::hint::select_unpredictable(is_target, None, self.flags);
+            this.flags.take_if(|_| mark != 0 || survey.has_computed_jumps);
             if mark & LOOP_HEAD != 0 {
-                self.code.align(LOOP_ALIGNMENT);
+                this.code.align(LOOP_ALIGNMENT);
             }
-            self.offsets.push(self.code.here());
-            self.instruction(task, instruction)?;
+            this.offsets.push(this.code.here());
+            this.instruction(task, &instruction.generalised(this.offsets.len() - 1, survey));
         }
-        let Translator { code, offsets, jumps, .. } = self;
+        let Translator { mut code, mut offsets, jumps, .. } = this;
         offsets.push(code.here());
-        for &mut (end, target) in jumps {
+        for (end, target) in jumps {
             code.aim(end, code.origin + offsets[target as usize] as usize);
         }
         if survey.has_computed_jumps {
             offsets.iter().for_each(|&offset| code.put(code.origin as u64 + u64::from(offset), 8));
         }
-        Ok(())
+        let lengths = offsets.array_windows().map(|[start, end]| (end - start) as u16);
+        let lengths = std::iter::once(offsets[0] as u16).chain(lengths).collect();
+        let is_tied = code.is_tied || survey.has_computed_jumps;
+        Translation {
+            code: code.buffer.ops.into(),
+            references: code.references.into(),
+            lengths,
+            is_tied,
+        }
     }
 
-    #[inline(always)]
-    fn instruction(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
+    fn instruction(&mut self, task: &mut Task, instruction: &Instruction) {
         let Instruction { opcode, out, a, b, immediate, .. } = *instruction;
         let Translator { code, frame, .. } = self;
         let (out, a, b) = (frame.place(out), frame.place(a), frame.place(b));
         let (of, flags) = (Operands { out, a, b }, self.flags.take());
-        let service = Service::of(task, opcode);
         let result = match instruction.operation() {
             Move | Extend(Access::U64) => self.keep_flags(flags, out, a),
             LoadConstant => {
@@ -90,7 +110,7 @@ impl Translator {
                 code.binary(operator, width, Operands { b, ..of })
             }
             Unary(operator, width) => {
-                code.unary(operator, width, of).unwrap_or_else(|| service.perform(code, a))
+                code.unary(operator, width, of).unwrap_or_else(|| code.serve(opcode, a))
             }
             SetIf(condition, width) => {
                 let b = code.sum(b, immediate);
@@ -113,8 +133,8 @@ impl Translator {
                 let flag = code.float_compare(order, width, a, b);
                 self.set_if(flag, out)
             }
-            ToFloat(sign, width) => code.float_of(sign, width, of, service),
-            FromFloat(sign, width) => code.integer_of(sign, width, a, service),
+            ToFloat(sign, width) => code.float_of(sign, width, of, opcode),
+            FromFloat(sign, width) => code.integer_of(sign, width, a, opcode),
             ResizeFloat(width) => code.resize_float(width, of),
 
             Load(access) => {
@@ -137,24 +157,13 @@ impl Translator {
                 code.arithmetic(integer::SUBTRACT, Width::W64, RAX, origin);
                 RAX
             }
-            LoadImmediate | PointerToStack | StackLoad(_) | StackStore(_) | Label | FindLabel => {
-                return self.special_case(task, instruction);
-            }
             operation => return self.effect(task, operation, instruction, of),
         };
         self.code.copy(out, result);
-        Ok(())
     }
 
     /// Translates an instruction that has no result, or is rare.
-    #[inline(always)]
-    fn effect(
-        &mut self,
-        task: &mut Task,
-        by: Operation,
-        at: &Instruction,
-        of: Operands,
-    ) -> Result<()> {
+    fn effect(&mut self, task: &mut Task, by: Operation, at: &Instruction, of: Operands) {
         let Instruction { immediate, target, extra, .. } = *at;
         let (code, Operands { out, a, b }) = (&mut self.code, of);
         match by {
@@ -183,7 +192,7 @@ impl Translator {
                 self.branch(Some(flag), target);
             }
             JumpTable => self.jump_table(a, immediate),
-            Call | TailCall => self.call(task, at, by == TailCall)?,
+            Call | TailCall => self.call(task, at, by == TailCall),
             CallRegister | TailCallRegister => self.call_register(at, a, by == TailCallRegister),
             Return => self.leave(at),
             Unreachable => dynasm!(code.buffer; ud2),
@@ -191,30 +200,23 @@ impl Translator {
                 let old = code.atomic(by, width, of, self.frame.place(at.c));
                 code.copy(out, old);
             }
-            _ => self.delegate(task, at, of),
+            _ => self.delegate(at, of),
         }
-        Ok(())
     }
 
     /// Translates an instruction that both engines leave to [`crate::service`].
-    #[inline(never)]
-    fn delegate(&mut self, task: &Task, at: &Instruction, Operands { out, a, b }: Operands) {
+    fn delegate(&mut self, at: &Instruction, Operands { out, a, b }: Operands) {
         let (code, has) = (&mut self.code, |operand| at.operation().has(operand));
         let c = if has(Operand::C) { self.frame.place(at.c) } else { out };
         self.frame.expose(code);
         code.copy(XMM14, if has(Operand::Symbol) { Place::constant(at.target as i32) } else { c });
         code.copy(XMM15, b);
-        Service::of(task, at.opcode).perform(code, a);
+        code.serve(at.opcode, a);
         if has(Operand::Out) {
             code.copy(out, RAX);
         } else if has(Operand::AWritten) {
             code.copy(a, b);
         }
-    }
-
-    #[inline(never)]
-    fn special_case(&mut self, task: &mut Task, instruction: &Instruction) -> Result<()> {
-        self.instruction(task, &instruction.generalised(self.offsets.len() - 1, task.survey))
     }
 
     /// Notes that `out` is to become `result` without the flags changing, and gives `result`.
@@ -245,28 +247,16 @@ impl Translator {
         dynasm!(self.code.buffer; lea rax, [rax + rax * 4]; add rax, r11; jmp rax);
     }
 
-    fn call(&mut self, task: &mut Task, call: &Instruction, is_tail: bool) -> Result<()> {
-        let callee = Symbol(call.target);
+    fn call(&mut self, task: &Task, call: &Instruction, is_tail: bool) {
         self.frame.before_call(&mut self.code, is_tail);
-        if !task.program.is_function(callee) {
+        if !task.program.is_function(Symbol(call.target)) {
             // A variadic C function expects the count of vector arguments in al.
             self.code.load_constant(RAX, call.c.into());
         }
-        let entry = match task.layout.link(callee).entry {
-            0 if callee == task.symbol => self.code.origin,
-            0 => {
-                self.unlinked_calls.push((self.code.prepare_patch(), callee));
-                task.layout.stub(callee)?
-            }
-            entry => task.layout.arena.address(entry),
-        };
-        if is_tail {
-            self.code.jump_to(None, entry);
-        } else {
-            self.code.call(entry);
+        self.code.call(Symbol(call.target), is_tail);
+        if !is_tail {
             self.receive_results(call);
         }
-        Ok(())
     }
 
     fn call_register(&mut self, call: &Instruction, callee: Place, is_tail: bool) {
@@ -306,26 +296,5 @@ impl Translator {
         }
         self.frame.leave(&mut self.code);
         dynasm!(self.code.buffer; ret);
-    }
-}
-
-/// Has Rust perform an opcode.
-#[derive(Clone, Copy)]
-struct Service {
-    gateway: usize,
-    opcode: u16,
-}
-
-impl Service {
-    fn of(task: &Task, opcode: u16) -> Service {
-        Service { gateway: task.layout.gateways.service, opcode }
-    }
-
-    /// Gives rax, which holds the result. Of the other registers only r11 changes.
-    fn perform(self, code: &mut Assembler, a: Place) -> Place {
-        code.copy(RAX, a);
-        code.load_constant(R11, self.opcode.into());
-        code.call(self.gateway);
-        RAX
     }
 }

@@ -4,18 +4,9 @@
 //! frame pointers, so the system's unwinder does the walk, given one rule for all translated code:
 //! rbp is a frame pointer.
 
-use std::cell::Cell;
-use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use libc::{REG_RIP, REG_RSP};
 
-use libc::{PROT_EXEC, PROT_READ, REG_RIP, REG_RSP};
-
-use crate::arena::{EXECUTABLE_SIZE, Region};
-use crate::backtrace::{Site, record};
-use crate::fault::MACHINE;
-use crate::machine::Shared;
-use crate::thread::fiber::RUNNING;
+use super::*;
 
 const PUSH_RBP: u8 = 0x55;
 
@@ -24,7 +15,7 @@ static REVOKED: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// The machine whose code this thread keeps non-executable.
-    static REVOKED_HERE: Cell<Option<&'static Shared>> = const { Cell::new(None) };
+    static REVOKED_HERE: Cell<Option<&'static Machine>> = const { Cell::new(None) };
 }
 
 /// The state of one machine's code.
@@ -60,11 +51,11 @@ pub(crate) fn revoke() {
 
 /// Undoes this thread's [`revoke`].
 pub(crate) fn allow_execution() {
-    let is_last = |machine: &&Shared| machine.code.revocations.fetch_sub(1, SeqCst) == 1;
+    let is_last = |machine: &&Machine| machine.code.revocations.fetch_sub(1, SeqCst) == 1;
     REVOKED_HERE.take().filter(is_last).inspect(|it| protect(it, PROT_READ | PROT_EXEC));
 }
 
-fn protect(machine: &Shared, protection: c_int) {
+fn protect(machine: &Machine, protection: c_int) {
     // SAFETY: this is the code of an arena, which no Rust reference points into.
     unsafe { libc::mprotect(machine.base as *mut c_void, EXECUTABLE_SIZE, protection) };
 }
@@ -99,7 +90,7 @@ const COMMON_ENTRY: [u8; 24] = [
     0, 0, 0, 0,
 ];
 
-pub(crate) fn walk(machine: &Shared) {
+pub(crate) fn walk(machine: &Machine) {
     extern "C" fn visit(context: *mut c_void, base: usize) -> c_int {
         const CONTINUE: c_int = 0;
         const STOP: c_int = 5;

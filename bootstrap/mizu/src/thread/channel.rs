@@ -1,12 +1,6 @@
 //! Channels of words between threads. A thread's handle is a channel too, for its result.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::task::Poll;
-
-use crate::fault::trap;
-use crate::machine::{Shared, lock};
+use super::*;
 
 /// All of a machine's channels.
 #[derive(Default)]
@@ -49,22 +43,22 @@ impl Table {
     }
 }
 
-impl Shared {
-    pub fn create_channel(&self, capacity: u64, is_thread: bool) -> u64 {
+impl Machine {
+    pub(crate) fn create_channel(&self, capacity: u64, is_thread: bool) -> u64 {
         let Table { open, latest, .. } = &mut *lock(&self.channels.table);
         *latest += 1;
         open.insert(*latest, Channel { capacity, is_thread, ..Channel::default() });
         *latest
     }
 
-    pub fn close(&self, handle: u64) {
+    pub(crate) fn close(&self, handle: u64) {
         self.attempt(handle, |table| {
             table.channel(handle)?.into_iter().for_each(|channel| channel.is_closed = true);
             Ok(Poll::Ready(()))
         })
     }
 
-    pub fn send(&self, handle: u64, word: u64) {
+    pub(crate) fn send(&self, handle: u64, word: u64) {
         self.attempt(handle, |table| {
             let channel = table.channel(handle)?.filter(|channel| !channel.is_closed);
             let channel = channel.ok_or("a word was sent on a closed channel")?;
@@ -76,7 +70,7 @@ impl Shared {
         })
     }
 
-    pub fn receive(&self, handle: u64) -> u64 {
+    pub(crate) fn receive(&self, handle: u64) -> u64 {
         self.attempt(handle, |table| {
             let word = table.channel(handle)?.map_or(Some(0), |it| it.words.pop_front());
             Ok(word.map_or(Poll::Pending, Poll::Ready))
@@ -92,6 +86,7 @@ impl Shared {
         })
     }
 
+    /// Waits for a thread to end, and gives its result. A second join of it faults.
     pub fn join(&self, handle: u64) -> u64 {
         self.attempt(handle, |table| {
             let thread = table.open.get_mut(&handle).filter(|it| it.is_thread);

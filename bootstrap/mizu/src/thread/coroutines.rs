@@ -3,13 +3,7 @@
 //! That thread runs the others whenever it pauses. Time is counted in turns, so the order never
 //! depends on the system's clock.
 
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
-
-use super::Thread;
-use super::fiber::{self, Fiber, Locals, Outcome, with_locals};
-use crate::fault::{self, FaultKind};
+use super::*;
 
 /// A turn ends after this many instructions that could be part of a spin loop.
 const STEPS_PER_TURN: u32 = 64;

@@ -3,18 +3,9 @@
 //! A fiber can be left at any point, even from a signal handler, and is then simply forgotten.
 //! That is how a fault becomes a value, and how coroutines take turns.
 
-use std::cell::{Cell, UnsafeCell};
-use std::collections::BTreeMap;
-use std::ptr::NonNull;
+use corosensei::stack::Stack;
 
-use corosensei::stack::{DefaultStack, Stack};
-use corosensei::{Coroutine, CoroutineResult, Yielder};
-use memmap2::MmapRaw;
-
-use super::coroutines::{Queue, Until};
-use crate::fault::{self, Fault, GUARD_SIZE};
-use crate::machine::Shared;
-use crate::{Error, Symbol, interpreter};
+use super::*;
 
 /// Why control came back from a fiber.
 pub(crate) enum Outcome {
@@ -57,7 +48,7 @@ pub(crate) struct Fiber<'a> {
     body: NonNull<dyn FnMut() -> u64 + 'a>,
     locals: NonNull<Locals>,
     /// The values of the thread's variables: the fiber's own, except while it runs.
-    variables: (Option<Running>, Option<&'static Shared>, usize),
+    variables: (Option<Running>, Option<&'static Machine>, usize),
 }
 
 impl<'a> Fiber<'a> {

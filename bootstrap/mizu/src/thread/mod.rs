@@ -4,19 +4,14 @@ mod channel;
 mod coroutines;
 pub(crate) mod fiber;
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
-use std::time::{Duration, Instant};
-use std::{ptr, thread};
+use std::thread;
 
-use libc::{FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAKE, SYS_futex, c_int};
+use libc::c_int;
 
-use crate::Error;
-use crate::fault::{self, FaultKind, Group};
-use crate::machine::Shared;
+use self::coroutines::{Queue, Until};
+use crate::*;
+
 pub(crate) use channel::Channels;
-use coroutines::Until;
-use fiber::Fiber;
 
 /// How a machine runs threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,7 +26,7 @@ pub enum Scheduler {
 
 /// A thread that has been started. It keeps its machine alive.
 struct Thread {
-    machine: Arc<Shared>,
+    machine: Arc<Machine>,
     handle: u64,
 }
 
@@ -46,7 +41,10 @@ impl Thread {
     }
 }
 
-impl Shared {
+/// These are for host functions. Under the deterministic scheduler, other threads run inside those
+/// that wait.
+impl Machine {
+    /// Starts a thread of the run that is under way, which calls `body` once. Gives its handle.
     pub fn spawn(&self, body: impl FnMut() -> u64 + Send + 'static) -> u64 {
         let machine = self.this.upgrade().expect("a machine that runs code is alive");
         let handle = self.create_channel(1, true);
@@ -66,6 +64,7 @@ impl Shared {
         handle
     }
 
+    /// Waits for a [`Machine::wake`] if `word` holds `value`. It may return early.
     pub fn wait(&self, word: &AtomicU32, value: u32) {
         if self.is_deterministic() {
             return coroutines::pause(Until::Differs(word, value));
@@ -73,6 +72,7 @@ impl Shared {
         fault::interruptible(true, || futex(word, FUTEX_WAIT, value))
     }
 
+    /// Wakes at least `count` of the threads that wait on `word`, which must have been changed.
     pub fn wake(&self, word: &AtomicU32, count: u32) {
         // The deterministic scheduler looks at the words themselves.
         if !self.is_deterministic() && count != 0 {
@@ -80,6 +80,7 @@ impl Shared {
         }
     }
 
+    /// Waits at least this long. No time at all only gives way to other threads.
     pub fn sleep(&self, duration: Duration) {
         let start = Instant::now();
         if self.is_deterministic() {
@@ -91,7 +92,7 @@ impl Shared {
     }
 
     /// Notes an instruction by which a thread could be watching another.
-    pub fn step(&self) {
+    pub(crate) fn step(&self) {
         if self.is_deterministic() {
             coroutines::step();
         }

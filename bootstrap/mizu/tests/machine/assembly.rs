@@ -62,7 +62,7 @@ impl Script {
         Script(Executable { program, entry, places: Vec::new() }.to_bytes().unwrap())
     }
 
-    pub fn machine(&self, options: Options) -> (Machine, Symbol) {
+    pub fn machine(&self, options: Options) -> (std::sync::Arc<Machine>, Symbol) {
         let Executable { program, entry, .. } = Executable::from_bytes(&self.0).unwrap();
         let time_limit = options.time_limit.or(Some(Duration::from_secs(60)));
         (Machine::new(program, Options { time_limit, ..options }).unwrap(), entry)

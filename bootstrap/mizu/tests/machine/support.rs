@@ -75,7 +75,7 @@ pub fn leave() -> Instruction {
 }
 
 /// A machine for each engine, each loaded from the program's serialised form.
-pub fn machines(program: &Program) -> [Machine; 2] {
+pub fn machines(program: &Program) -> [std::sync::Arc<Machine>; 2] {
     let bytes: &'static [u8] = program.to_bytes().leak();
     ENGINES.map(|engine| Machine::new(Program::from_bytes(bytes).unwrap(), engine).unwrap())
 }

@@ -215,7 +215,7 @@ fn a_host_function_spawns_waits_wakes_and_joins() {
     {
         let (machine, main) = script.machine(Options { scheduler, ..engine.into() });
         machine.register_host("relay", relay);
-        assert_eq!(attempt(&machine, main, &[&raw const machine as u64]), Ok(190));
+        assert_eq!(attempt(&machine, main, &[&raw const *machine as u64]), Ok(190));
     }
 }
 

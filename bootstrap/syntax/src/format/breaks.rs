@@ -1,11 +1,6 @@
 //! Decides where lines end.
 
-use std::iter::successors;
-use std::ops::Range;
-
-use super::piece::{INDENT, Pieces, Role, Start};
-use crate::Kind;
-use crate::token::Precedence;
+use super::*;
 
 const LINE_WIDTH: usize = 100;
 /// An array is filled like a paragraph if no element has more tokens than `-1` and `.red` have.

@@ -8,9 +8,10 @@ mod breaks;
 mod piece;
 mod read;
 
-use doir_ecs::Store;
+use std::{iter::successors, ops::Index};
 
-use crate::{Layer, Node, Source, Syntax, Tree};
+use self::piece::{INDENT, Piece, Pieces, Role, Start};
+use crate::{token::Precedence, *};
 
 impl Layer {
     /// The text of `source`, which must have been parsed without errors, in the standard style.

@@ -1,9 +1,6 @@
 //! Tokens as the formatter sees them, and how they are indented and printed.
 
-use std::ops::Index;
-
-use crate::Kind;
-use crate::token::Precedence;
+use super::*;
 
 pub const INDENT: usize = 4;
 

@@ -1,8 +1,6 @@
 //! Turns well-formed text into pieces: gives each token its role, its comments and its spacing.
 
-use super::piece::{Piece, Pieces, Role, Start};
-use crate::layout::Layout;
-use crate::{Kind, tokenize};
+use super::*;
 
 /// A bracket that has not been closed, and how far its current statement or item has come.
 #[derive(Clone, Copy, Default)]

@@ -107,7 +107,7 @@ pub fn parse_file(state: &mut State) -> Id {
     });
     let file = statement::list(&statement.boxed(), Code, End).then_ignore(any());
     let statements = file.parse_with_state(&state.layout.kinds, state).into_output();
-    let operands = state.fold(statements.expect("a list of statements recovers from every error"));
+    let operands = statements.expect("a list of statements recovers from every error");
     state.add(Draft { operands, ..Draft::new(Form::Namespace, 0..state.text.len() as u32) })
 }
 

@@ -50,7 +50,7 @@ pub fn block<'a>(statement: &Rule<'a>, unary: &Rule<'a>) -> Rule<'a> {
     let inside = names.then(list(statement, Code, CloseBrace));
     enclosed(OpenBrace, inside, "block").node(|state, (names, mut statements)| {
         statements.splice(..0, names);
-        Draft { operands: state.fold(statements), ..state.draft(Form::Block) }
+        Draft { operands: statements, ..state.draft(Form::Block) }
     })
 }
 
@@ -183,10 +183,8 @@ fn declaration<'a>(statement: &Rule<'a>, expression: &Rule<'a>) -> Rule<'a> {
     let inferred = after(Define, expression, "a value").map(|value| (Id::NULL, value));
     // After `: type =` and `: namespace =`, braces hold members rather than code.
     let members = |word: &'static str, form, context| {
-        let body = body(statement, context, word).required("`{`").node(move |state, members| {
-            let operands = if form == Form::Namespace { state.fold(members) } else { members };
-            Draft { operands, ..state.draft(form) }
-        });
+        let body = body(statement, context, word).required("`{`");
+        let body = body.node(move |state, operands| Draft { operands, ..state.draft(form) });
         let is_word = when(move |state, at| state.spelling(at) == word.as_bytes());
         let starts = ahead!(_, Assign, OpenBrace).then(is_word);
         starts.ignore_then(expression.clone()).then_ignore(any()).then(body)

@@ -2,7 +2,6 @@
 
 mod dump;
 mod errors;
-mod folding;
 mod grammar;
 mod positions;
 mod robustness;

@@ -41,12 +41,6 @@ fn a_stated_position_covers_nodes_that_have_none() {
 }
 
 #[test]
-fn a_folded_register_keeps_its_position() {
-    let text = "%1 := g() <a:1:2>\n%2 := 7\nf(%1, %2) <b:3:4>";
-    assert_eq!(places(text, &["(call g)", "7"]), ["a:1:2", "b:3:4"]);
-}
-
-#[test]
 fn a_stated_place_knows_its_range_and_its_host() {
     let parsed = Parsed::new("x <a:1-2:3-4>");
     let tree = parsed.tree();

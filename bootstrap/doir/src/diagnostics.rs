@@ -1,23 +1,54 @@
-//! Writes one diagnostic on standard error: drawn, or as a line of JSON.
+//! Errors and warnings, which are queued and then written on standard error: drawn, or as JSON.
 //!
 //! Ariadne is shown only the line that it is to draw, already cleaned and with its span clamped.
 //! So its ideas of line ends and offsets never differ from ours, and no span can upset it.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
-use std::ops::Range;
+use std::io::Write;
 
-use ariadne::{Color, Config, Fmt, Label, Report, ReportKind, Source};
-use doir_syntax::{Position, SourceFile, Span, Tree};
-use serde_json::{Value, json};
+use ariadne::Source;
 
-use super::Severity;
-use crate::cli::OPTIONS;
-use crate::loader::{as_path, read_limited};
-use crate::progress;
+pub use crate::host::Severity;
+use crate::*;
 
 /// A longer line is not drawn: it was written by a program, and would bury the message.
 const LONGEST_LINE: usize = 400;
+
+#[derive(Default)]
+pub struct Diagnostics {
+    queue: Vec<Diagnostic>,
+    seen: HashSet<(Severity, [u32; 3], String)>,
+    /// Whether the last report was a repeat, so that its notes are dropped with it.
+    is_repeat: bool,
+    /// Repeats are counted too.
+    pub error_count: u32,
+}
+
+impl Session {
+    /// Queues a report, unless it repeats an earlier one exactly. `at` need not have a source.
+    pub fn report(&mut self, severity: Severity, at: Span, text: String) {
+        let Diagnostics { queue, seen, is_repeat, error_count } = &mut self.diagnostics;
+        *error_count += u32::from(severity == Severity::Error);
+        *is_repeat = !seen.insert((severity, [at.source.0, at.start, at.end], text.clone()));
+        if !*is_repeat {
+            let (severity, at) = (Some(severity), Excerpt::of(self.program.tree(), at));
+            queue.push(Diagnostic { severity, text, at, ..Diagnostic::default() });
+        }
+    }
+}
+
+impl Diagnostics {
+    /// Adds notes or advice to the last report.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Diagnostic)) {
+        self.queue.last_mut().filter(|_| !self.is_repeat).map(change);
+    }
+
+    /// Prints the queue, sorted by file and position, and empties it.
+    pub fn flush(&mut self) {
+        let start = |at: &Excerpt| (at.file.clone(), at.line, at.column);
+        self.queue.sort_by_cached_key(|it| (it.at.is_none(), it.at.as_ref().map(start)));
+        self.queue.drain(..).for_each(Diagnostic::print);
+    }
+}
 
 /// A place, with the line on which it lies if that can be had.
 #[derive(Clone)]
