@@ -111,6 +111,7 @@ TEST_TOOLS += qemu-riscv64:qemu-user riscv64-linux-gnu-gcc:gcc-riscv64-linux-gnu
 TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:util-linux \
 	/usr/include/csmith/csmith.h:libcsmith-dev
 TEST_TOOLS += gdb-multiarch:gdb-multiarch eu-elflint:elfutils g++:g++
+TEST_TOOLS += node:nodejs wasm-validate:wabt chromium:chromium
 find_tool = $(or $(wildcard $(filter /%,$1)),$(shell command -v $1))
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
 	$(call find_tool,$(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))

@@ -22,7 +22,7 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::expectations::Expectations;
 use crate::process::{self, Ended, Scratch};
-use crate::{NATIVE, Outcome, ensure, files_under, name_of, optimiser, riscv64, trial};
+use crate::{NATIVE, Outcome, ensure, files_under, name_of, optimiser, riscv64, trial, wasm};
 
 const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
 /// The layers that build again, to a program that behaves the same.
@@ -43,6 +43,10 @@ const HOST: Target = Target {
 };
 const MIZU: Target = Target { name: "mizu", run: crate::mizu::run };
 const RISCV64: Target = Target { name: "riscv64", run: riscv64::run };
+const WASM: Target = Target { name: "wasm", run: wasm::run };
+/// A file that says one of these may need what WebAssembly lacks. Only then may it be refused.
+const HOSTED: [&str; 5] = ["@extern", "@instruction", "std/thread", ".c\")", "#include <"];
+const REFUSALS: [&str; 3] = ["WebAssembly", "cannot find the file", "instruction"];
 
 pub fn trials() -> Vec<Trial> {
     let files = [files_under("tests"), files_under("examples")].concat();
@@ -52,6 +56,7 @@ pub fn trials() -> Vec<Trial> {
     });
     let cases = || files.iter().filter(|path| is_test(path)).cloned().map(Case::new);
     let emulated = cases().filter(Case::runs).map(Case::into_riscv64_trial);
+    let emulated = emulated.chain(cases().filter(Case::runs).map(Case::into_wasm_trial));
     cases().map(Case::into_trial).chain(emulated).chain([no_stale_files]).collect()
 }
 
@@ -103,13 +108,31 @@ impl Case {
         let needs = self.expected.needs.clone();
         let needs: Vec<&str> = needs.iter().map(String::as_str).collect();
         let name = format!("riscv64/{}", name_of(&self.path));
-        trial(name, &[&needs, riscv64::TOOLS].concat(), move || {
-            if self.is_program() {
-                self.check_executables(&RISCV64, &fs::read(self.path.with_extension("out"))?)
-            } else {
-                self.check_unit_tests_in_executables(&RISCV64)
+        trial(name, &[&needs, riscv64::TOOLS].concat(), move || self.check_on(&RISCV64))
+    }
+
+    fn into_wasm_trial(self) -> Trial {
+        let source =
+            String::from_utf8_lossy(&fs::read(&self.path).unwrap_or_default()).into_owned();
+        let is_hosted = HOSTED.iter().any(|word| source.contains(word));
+        let note = if is_hosted { " (or is refused)" } else { "" };
+        trial(format!("wasm/{}{note}", name_of(&self.path)), wasm::TOOLS, move || {
+            let is_refusal = |text: &str| {
+                text.contains("status: 1\n") && REFUSALS.iter().any(|it| text.contains(it))
+            };
+            match self.check_on(&WASM) {
+                Err(failure) if is_hosted && failure.message().is_some_and(is_refusal) => Ok(()),
+                outcome => outcome,
             }
         })
+    }
+
+    fn check_on(&self, target: &Target) -> Outcome {
+        if self.is_program() {
+            self.check_executables(target, &fs::read(self.path.with_extension("out"))?)
+        } else {
+            self.check_unit_tests_in_executables(target)
+        }
     }
 
     fn runs(&self) -> bool {

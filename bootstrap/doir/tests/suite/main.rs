@@ -31,7 +31,9 @@ mod process;
 mod random;
 mod random_ssa;
 mod riscv64;
+mod stack_example;
 mod test_command;
+mod wasm;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -64,6 +66,8 @@ fn main() {
         riscv64::trials(),
         abi::trials(),
         backend_example::trials(),
+        stack_example::trials(),
+        wasm::trials(),
         assembly_text::trials(),
         numbers::trials(),
         examples::trials(),

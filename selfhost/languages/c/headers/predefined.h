@@ -19,6 +19,9 @@
 #define __STDC_EMBED_FOUND__ 1
 #define __STDC_EMBED_EMPTY__ 2
 
+#ifdef __wasm__
+#define __wasm 1
+#else
 #define __ELF__ 1
 #define __linux 1
 #define __linux__ 1
@@ -28,6 +31,7 @@
 #ifndef __STRICT_ANSI__
 #define linux 1
 #define unix 1
+#endif
 #endif
 
 #ifdef __x86_64__
