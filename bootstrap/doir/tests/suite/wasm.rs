@@ -166,11 +166,11 @@ fn a_library_imports_and_exports() -> Outcome {
         @symbol("greeting")
         greeting : () -> str = { return "hello" }"#;
     let script = r#"
-        const module = new WebAssembly.Module(require("fs").readFileSync("library.wasm"));
-        const { exports: doir } = new WebAssembly.Instance(module, { host: { scale: (x) => x / 2 } });
+        const code = new WebAssembly.Module(require("fs").readFileSync("library.wasm"));
+        const { exports: doir } = new WebAssembly.Instance(code, { host: { scale: (x) => x / 2 } });
         const [address, size] = doir.greeting().map(Number);
         console.log(doir.scaled_sum(3, 4n), `${Buffer.from(doir.memory.buffer, address, size)}`);
-        const names = WebAssembly.Module.customSections(module, "name");
+        const names = WebAssembly.Module.customSections(code, "name");
         console.log(Buffer.from(names[0]).includes("scaled_sum"));"#;
     let scratch = Scratch::with(&[("library.doir", source), ("use.cjs", script)])?;
     scratch.doir("build --shared --target wasm library.doir -o library.wasm")?.with_status(0)?;
