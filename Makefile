@@ -8,6 +8,7 @@
 #   bench       the benchmarks, beside whichever other compilers are installed
 #   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64,
 #               and OPTIONS for csmith itself
+#   mutate-mlir gives `doir mlir` MUTATIONS damaged files, none of which may crash it
 #   random-programs
 #               random DOIR programs on every target, at each level; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
@@ -40,7 +41,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-tools install dist clean
+.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-tools install dist clean mutate-mlir
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -96,6 +97,10 @@ format: $(DOIR)
 bench: stage2
 	python3 bench/run.py --chart build/targets.svg
 
+MUTATIONS ?= 20000
+mutate-mlir: stage2
+	MLIR_MUTATIONS=$(MUTATIONS) $(CARGO) test --release -p doir --test suite -- mlir_text/mutations
+
 SEEDS ?= 1-1000
 csmith: stage2
 	CSMITH_SEEDS='$(SEEDS)' CSMITH_LEVELS='$(LEVELS)' CSMITH_TARGET='$(TARGET)' \
@@ -112,6 +117,10 @@ TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:uti
 	/usr/include/csmith/csmith.h:libcsmith-dev
 TEST_TOOLS += gdb-multiarch:gdb-multiarch eu-elflint:elfutils g++:g++
 TEST_TOOLS += node:nodejs wasm-validate:wabt chromium:chromium
+TEST_TOOLS += mlir-opt-19:mlir-19-tools /usr/lib/python3*/ensurepip:python3-venv
+# xDSL is not in Debian, so it gets a Python environment of its own.
+XDSL := build/xdsl
+export PATH := $(PATH):$(CURDIR)/$(XDSL)/bin
 find_tool = $(or $(wildcard $(filter /%,$1)),$(shell command -v $1))
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
 	$(call find_tool,$(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
@@ -120,6 +129,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 test-tools:
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get update)
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get install -y $(MISSING_PACKAGES))
+	command -v xdsl-opt || { python3 -m venv $(XDSL) && $(XDSL)/bin/pip install xdsl==0.75.0; }
 	$(CARGO) fetch --locked --manifest-path tests/c_projects/sources/Cargo.toml
 	$(CARGO) fmt --version || rustup component add rustfmt
 	$(CARGO) clippy --version || rustup component add clippy

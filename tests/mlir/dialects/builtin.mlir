@@ -2,6 +2,7 @@
 #map = affine_map<(i, j)[n] -> (i * 4 + j floordiv 2 - n, -(i mod 3), (j + 1) ceildiv n * 2)>
 #set = affine_set<(i)[n] : (i >= 0, n - i - 1 >= 0, i * 2 == n, i <= 100)>
 #zero = 0 : i64
+#type = tuple<i8, i8>
 #here = loc("a.c":1:2)
 !row = tensor<4x?xf32>
 !signature = (i32) -> i32
@@ -25,7 +26,7 @@
   d = [1., -0.0, 1.0e100, 4.9e-324, 0.1 : f32, 7.038531e-26 : f32, 3.4028235e38 : f32, 1.0e39 : f32],
   e = [0x7FC00001 : f32, 0xFFF0000000000000 : f64, 0x7E01 : f16, 0x7F81 : bf16, 0x7F800001 : f32],
   f = [65504.0 : f16, 6.0e-8 : f16, 0.3 : bf16, 1.1 : f80, 0x3FFF0000000000000000000000000001 : f128],
-  g = [-1.5 : f8E5M2, 0x7F : f8E4M3FN, 2.5 : tf32, #zero]
+  g = [#type, -1.5 : f8E5M2, 0x7F : f8E4M3FN, 2.5 : tf32, #zero]
 } : () -> ()
 "test.others"() {
   strings = ["", "a\n\t\"\\\00\FF", "é", "typed" : i32],

@@ -24,6 +24,7 @@ mod manual;
 mod meta;
 mod mizu;
 mod mlir_compiling;
+mod mlir_text;
 mod native;
 mod numbers;
 mod optimiser;
@@ -60,6 +61,7 @@ fn main() {
         allocator::trials(),
         mizu::trials(),
         mlir_compiling::trials(),
+        mlir_text::trials(),
         native::trials(),
         linking::trials(),
         debugging::trials(),
