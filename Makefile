@@ -12,6 +12,7 @@
 #   random-programs
 #               random DOIR programs on every target, at each level; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
+#   test-mlir   every program and many random ones, to and from MLIR, against its runner
 #   test-tools  installs what test and lint need, on Debian
 #   install     copies the compiler to PREFIX
 #   dist        packs it as build/doir-VERSION-SYSTEM.tar.gz
@@ -41,7 +42,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-tools install dist clean mutate-mlir
+.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-mlir test-tools install dist clean mutate-mlir
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -79,6 +80,9 @@ endif
 
 test-abi: stage2
 	ABI_SIGNATURES=2000 $(CARGO) test --release -p doir --test suite -- abi/
+
+test-mlir: stage2
+	MLIR_EVERYTHING=1 $(CARGO) test --release -p doir --test suite -- mlir_compiling/
 
 lint: stage2
 	$(CARGO) fmt --check
@@ -121,6 +125,7 @@ TEST_TOOLS += mlir-opt-19:mlir-19-tools /usr/lib/python3*/ensurepip:python3-venv
 # xDSL is not in Debian, so it gets a Python environment of its own.
 XDSL := build/xdsl
 export PATH := $(PATH):$(CURDIR)/$(XDSL)/bin
+TEST_TOOLS += /usr/lib/llvm-19/lib/libmlir_c_runner_utils.so.19.1:libmlir-19
 find_tool = $(or $(wildcard $(filter /%,$1)),$(shell command -v $1))
 MISSING_PACKAGES = $(strip $(foreach tool,$(TEST_TOOLS),$(if \
 	$(call find_tool,$(word 1,$(subst :, ,$(tool)))),,$(word 2,$(subst :, ,$(tool))))))
