@@ -2,6 +2,10 @@
 //
 //     node run.mjs program.wasm arguments...
 import { readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+
+// Node 20 can abort in a fast call of WASI once memory has grown by tens of megabytes.
+setFlagsFromString("--no-turbo-fast-api-calls");
 
 // Node warns that its WASI is experimental, on the program's standard error.
 process.removeAllListeners("warning");

@@ -9,6 +9,7 @@ from kernels import KERNELS, SOURCES, enlarge
 NODE = ["node", "--no-liftoff", ROOT / "backends/wasm/run.mjs"]
 EXAMPLE = ROOT / "examples/extensions/stack_machine.doir"
 CLANG = ["clang-19", "--target=wasm32", "-O2", "-mbulk-memory", "-nostdlib", "-Wl,--no-entry,--export=run"]
+CLANG += ["-Wl,-z,stack-size=8388608"]
 CALL_RUN = """const module = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
 console.log(String(new WebAssembly.Instance(module).exports.run()))"""
 

@@ -255,7 +255,7 @@ fn conforms(part: usize) -> Outcome {
         built.push((name, case));
     }
     ensure(built.len() > 2 * hosted, format!("{hosted} cases were taken to need a C library"))?;
-    let batch = format!("{NODE_STACK} batch.mjs {}", built.len());
+    let batch = format!("{NODE_STACK} --no-turbo-fast-api-calls batch.mjs {}", built.len());
     scratch.run("node".as_ref(), &batch)?.with_status(0)?;
     let mut faults = String::new();
     for (number, (name, case)) in built.iter().enumerate() {
