@@ -28,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
             flags_change_the_language,
             questions_are_answered,
             wrong_command_lines_are_refused_by_name,
+            an_error_spares_the_other_inputs,
             a_failed_build_keeps_the_old_output,
         ]
     )
@@ -220,6 +221,18 @@ fn wrong_command_lines_are_refused_by_name() -> Outcome {
     scratch.doir("cc -E b.c -DA=/* -DB=*/")?.with_status(1)?.saying("comment has no end")?;
     scratch.doir("cc -E b.c -include b.h\"//")?.with_status(1)?.saying("name of a header")?;
     scratch.doir("cc -c none.c")?.with_status(1)?.saying("cannot read `none.c`").map(drop)
+}
+
+fn an_error_spares_the_other_inputs() -> Outcome {
+    let scratch = sources()?;
+    scratch.write("wrong.c", "int b(void) { return 1; }\nint f(void) { return g; }")?;
+    scratch.write("late.c", "int main(void) { return 1; }\n#error late\n")?;
+    let ended = scratch.doir("cc -c -MD wrong.c b.c late.c a.c")?.with_status(1)?;
+    ended.saying("`g` is not declared")?.saying("#error late")?;
+    for name in ["wrong.o", "wrong.d", "late.o", "late.d"] {
+        ensure(!scratch.path(name).exists(), format!("{name} was written"))?;
+    }
+    prints(&scratch, "a.o b.o", "7")
 }
 
 fn a_failed_build_keeps_the_old_output() -> Outcome {
