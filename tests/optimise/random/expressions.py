@@ -61,6 +61,12 @@ def limits(integer):
     return (0, 2**bits - 1) if integer[0] == "u" else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
 
+def wrapped(integer, number):
+    """A literal, after the number has wrapped round."""
+    low, high = limits(integer)
+    return f"{integer}({(number - low) % (high - low + 1) + low})"
+
+
 def parts(type):
     """The types one step inside a type, by field name or by the kind of step."""
     if type[0] == "*":
@@ -140,7 +146,7 @@ class Expressions(random.Random):
         first, second = (self.place(scope, type, True, True) for _ in range(2))
         if first and self.chance(0.3):
             return f"(if {self.condition(scope, 0)} {{ &{first} }} else {{ &{second} }})"
-        return first and f"&{first}"
+        return first and self.choice([f"&{first}", f"hidden(&{first})"])
 
     def slice(self, scope, element):
         """It is never empty."""

@@ -3,24 +3,17 @@
 A program has several cases. Each gives a checksum or traps, whatever the others did.
 """
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
-from expressions import COMPARISONS, FLOATS, INTEGERS, RECORDS
-from expressions import Expressions, Function, Name, Scope, limits, reaches
+from baits import ELEMENTS, REFERENCES, Baits, braced
+from expressions import COMPARISONS, FLOATS, INTEGERS, RECORDS, Function, Name, Scope, limits, wrapped
 
 CASES = 6
 HELPERS = 7
 VALUES = INTEGERS + INTEGERS[4:] + FLOATS + list(RECORDS)
-ELEMENTS = ["u8", "i32", "i64"]
-REFERENCES = [f"*{it}" for it in ELEMENTS + ["Pair", "Big"]] + [f"[]{it}" for it in ELEMENTS]
 GLOBALS = {"big": "Big", "overlay": "Overlay", "bytes": "[40]u8", "cells": "[40]i32", "words": "[8]i64"}
 MOST_ROUNDS = 9
-
-
-def braced(head, lines):
-    return [f"{head} {{", *(f"    {line}" for line in lines), "}"]
 
 
 def checksum(text, type):
@@ -33,7 +26,7 @@ def checksum(text, type):
     return f"u64(i64({text} * 16.0))" if type in FLOATS else f"u64({text})"
 
 
-class Program(Expressions):
+class Program(Baits):
     name_count = 0
 
     def fresh(self, stem):
@@ -52,9 +45,9 @@ class Program(Expressions):
 
     def statement(self, scope, depth):
         kinds = [self.declare] * 3 + [self.assign] * 4 + [self.observe] * 3
-        kinds += [self.jump, self.comparisons] + [self.interleave] * 5
+        kinds += [self.jump, self.comparisons] + [self.interleave] * 3
         if not scope.is_pure:
-            kinds += [self.exchange, self.fill_or_copy]
+            kinds += [self.exchange, self.fill_or_copy, self.fill_or_copy] + [self.two_names] * 3
         if depth > 0 and self.affords(scope, 100):
             kinds += [self.branch] * 4 + [self.range_loop, self.counted_loop, self.counted_loop] * 2
             kinds += [self.element_loop, self.match, self.match, self.defer, self.nested]
@@ -82,64 +75,6 @@ class Program(Expressions):
         name = self.fresh("v")
         value = self.value(scope, type, 3)
         return [f"{name} : {type} = {value}", f"sum = sum * 31 + ({checksum(name, type)})"]
-
-    def interleave(self, scope, _):
-        """Reads one thing on both sides of a write that is likely to change it."""
-        before = self.cost
-        type = self.choice(INTEGERS)
-        reads = [lambda: self.value(scope, type, 1), lambda: self.call(scope, type, 0)]
-        reads += [lambda: self.part_of(scope, self.choice(scope.names))[0]] * 3
-        reads += [lambda: self.algebra(scope, "u64", lambda: self.literal("u64"))]
-        read = self.choice(reads)() or self.value(scope, type, 0)
-        self.cost += self.cost - before
-        writable = [it for it in scope.names if it.is_writable]
-        named = [it for it in writable if it.text in re.findall(r"\w+", read)]
-        pointers = [it for it in writable if it.type in REFERENCES]
-        if not writable:
-            return None
-        writes = []
-        for _ in range(self.randint(1, 3)):
-            target = self.choice(self.choice([named, named, pointers]) or writable)
-            place, type = self.part_of(scope, target)
-            writes.append(f"{place} {self.choice(['', '+'])}= {type}(sum)")
-        if self.chance(0.3):
-            writes = braced(f"if {self.condition(scope, 0)}", writes)
-        reading = [f"sum = sum * 31 + u64({read})"]
-        if self.chance(0.3):
-            self.cost += 2 * (self.cost - before)
-            return braced("for _ in 0..(sum & 1) + 2", reading + writes)
-        return reading + writes + reading
-
-    def part_of(self, scope, name):
-        """A scalar inside a variable, or behind a pointer, and its type."""
-        type = self.choice([it for it in INTEGERS + FLOATS if reaches(name.type, it)])
-        return self.path(scope, name, type), type
-
-    def comparisons(self, scope, _):
-        """Nested tests among a few close numbers, so that the outer ones may decide the inner."""
-        if not self.affords(scope, 100):
-            return None
-        self.cost += 100 * scope.rounds
-        type = self.choice(INTEGERS[4:] * 3 + INTEGERS)
-        low, high = limits(type)
-        centre = self.choice([0, 0, low, high, high // 2, 8])
-        near = lambda: f"{type}({(centre + self.randint(-2, 2) - low) % (high - low + 1) + low})"
-
-        def term():
-            name = self.choice("xyz")
-            changed = [f"({name} + 1)", f"({name} - 1)", f"({name} - 2)", f"(x - {name})"]
-            changed += [f"({name} >> 1)", f"({name} % 3)", f"({name} / 2)", f"({name} & y)"]
-            return self.choice([name] * 5 + [near(), near(), self.choice(changed), self.choice(changed)])
-
-        def tree(depth):
-            if depth == 0:
-                return [f"sum = sum * 31 + {self.randrange(1000)}"]
-            seen_as = self.choice([type] * 5 + INTEGERS[4:])
-            test = f"{seen_as}({term()}) {self.choice(COMPARISONS)} {seen_as}({term()})"
-            return braced(f"if {test}", tree(depth - 1)) + braced("else", tree(self.randrange(depth)))
-
-        numbers = [f"{name} := {near()} + {type}(sum >> {8 * at + 3} & 3) - 1" for at, name in enumerate("xyz")]
-        return braced("for _ in 0..12", ["sum = sum * 6364136223846793005 + 1", *numbers, *tree(4)])
 
     def exchange(self, scope, _):
         type = self.choice(ELEMENTS + ["Pair", "Big"])
@@ -199,41 +134,29 @@ class Program(Expressions):
     def counted_loop(self, scope, depth):
         """The counter may wrap or miss its bound, so fuel is what is certain to end the loop."""
         type, name, fuel = self.choice(INTEGERS + INTEGERS[4:]), self.fresh("k"), self.fresh("fuel")
-        low, high = limits(type)
-        step, bound = self.choice([1, 1, 1, -1, -1, 2, -2, 3]), self.number(type)
-        start = f"{type}({(bound - step * self.randrange(7) - low) % (high - low + 1) + low})"
-        bound = f"{type}({bound})"
+        step = self.choice([1, 1, -1, -1, 2, -2, 3])
+        bound = self.choice([self.number(type), limits(type)[step > 0] - step // 2])
+        start, bound = wrapped(type, bound - step * self.randrange(7) + 1), wrapped(type, bound)
         # These are the same numbers, but the optimiser cannot tell.
         hidden = [f"({it} + {type}(sum * sum & 2))" for it in (start, bound)]
         start, bound = self.choice([start, hidden[0]]), self.choice([bound, hidden[1]])
         order = self.choice(["<", "<", "<=", "!="] if step > 0 else [">", ">", ">=", "!="])
-        limit = self.fresh("limit")
+        first, limit = self.fresh("first"), self.fresh("limit")
         test = f"{name} {order} {limit}"
         opening = [
             f"{fuel} -= 1",
             f"if {fuel} == 0 {{ break }}",
             f"defer {name} {'+' if step > 0 else '-'}= {abs(step)}",
+            f"sum = sum * 31 + u64({name} {self.choice(COMPARISONS)} {first})",
         ]
         if self.chance(0.2):
             test, opening = "true", opening + [f"if !({test}) {{ break }}"]
-        lines = [f"var {name} := {start}", f"var {limit} := {bound}", f"var {fuel} := {MOST_ROUNDS}"]
+        lines = [f"var {first} := {start}", f"var {name} := {first}", f"var {limit} := {bound}"]
+        lines.append(f"var {fuel} := {MOST_ROUNDS}")
         counter = Name(name, type)
         lines += self.loop(scope, depth, f"while {test}", [counter], opening)
         scope.names.append(counter)
         return lines
-
-    def fill_or_copy(self, scope, _):
-        element, counter = self.choice(ELEMENTS), self.choice(INTEGERS[4:])
-        arrays = [it.text for it in scope.names if it.type == f"[40]{element}" and it.is_writable]
-        if not arrays or not self.affords(scope, 40):
-            return None
-        self.cost += 40 * scope.rounds
-        to, source = self.choice(arrays), self.choice(arrays)
-        start = self.choice([f"{counter}(1)", f"({counter}({self.unknown(scope).text}) & 7)"])
-        end = self.choice([39, f"({counter}({self.unknown(scope).text}) & 31)"])
-        values = [f"{source}[i]", f"{source}[i + 1]", f"~{element}(0)", "0", self.literal(element)]
-        values.append(f"{element}({self.unknown(scope).text})")
-        return [f"for i in {start}..{end} {{ {to}[i{self.choice(['', '', ' + 1'])}] = {self.choice(values)} }}"]
 
     def nested(self, scope, depth):
         return self.function(scope, self.fresh("inner"), min(depth, 1))
