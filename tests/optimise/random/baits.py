@@ -109,13 +109,14 @@ class Baits(Expressions):
             return None
         self.cost += 80 * scope.rounds
         # A pointer has no index to check.
-        to, source = (self.choice(["{}", "(&{}[0])"]).format(self.choice(arrays)) for _ in range(2))
+        written, read = self.choice(arrays), self.choice(arrays)
+        to, source = (self.choice([it, f"(&{it}[0])", f"(&{it}[1])"]) for it in (written, read))
         start = self.choice([f"{counter}(1)", f"({counter}(sum) & 7)"])
-        end = self.choice([39, f"({counter}(sum >> 3) & 31)"])
+        end = self.choice([38, f"({counter}(sum >> 3) & 31)"])
         fills = [f"~{element}(0)", "0", self.literal(element), f"{element}({self.unknown(scope).text})"]
-        index = lambda: self.choice(["i", "i + 1"])
+        index = lambda: self.choice(["i", "i", "i", "i + 1"])
         value = self.choice([self.choice(fills), f"{source}[{index()}]"])
         return [
             f"for i in {start}..{end} {{ {to}[{index()}] = {value} }}",
-            f"sum ^= digest({to}[0..40])",
+            f"sum ^= digest({written}[..])",
         ]

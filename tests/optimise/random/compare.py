@@ -19,7 +19,11 @@ from programs import CASES, Program
 TRAPPED = 134
 TIME_LIMIT = 120
 ORDER_LENGTH = 25
-RUNNERS = {"x86_64": [], "riscv64": ["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"]}
+RUNNERS = {
+    "x86_64": [],
+    "riscv64": ["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"],
+    "wasm": ["node", str(Path(__file__).resolve().parents[3] / "backends/wasm/run.mjs")],
+}
 POSITION = re.compile(r"random\.doir:\d+:\d+")
 
 

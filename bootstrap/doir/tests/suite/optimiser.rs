@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use libtest_mimic::{Failed, Trial};
 
 use crate::process::{self, Scratch, compiler};
-use crate::{NATIVE, Outcome, ensure, repository, riscv64, trial, trials_of};
+use crate::{NATIVE, Outcome, ensure, repository, riscv64, trial, trials_of, wasm};
 
 const RANDOM_ORDER_LENGTH: usize = 30;
 /// `make random-programs` runs any others.
-const SEEDS_PER_TARGET: usize = 10;
+const SEEDS_PER_TARGET: usize = 7;
 
 const PROGRAM: &str = r#"
 @no_inline
@@ -33,7 +33,12 @@ pub fn trials() -> Vec<Trial> {
             the_picture_stands_alone_and_keeps_names_as_text,
         ]
     );
-    let targets = [("mizu", &[][..]), ("x86_64", &[NATIVE]), ("riscv64", riscv64::TOOLS)];
+    let targets = [
+        ("mizu", &[][..]),
+        ("x86_64", &[NATIVE]),
+        ("riscv64", riscv64::TOOLS),
+        ("wasm", wasm::TOOLS),
+    ];
     for (index, (target, needs)) in targets.into_iter().enumerate() {
         let seeds = (0..SEEDS_PER_TARGET).map(|it| index * SEEDS_PER_TARGET + it + 1);
         trials.extend(seeds.map(|seed| {
