@@ -11,7 +11,7 @@ use crate::{NATIVE, Outcome, ensure, repository, riscv64, trial, trials_of, wasm
 
 const RANDOM_ORDER_LENGTH: usize = 30;
 /// `make random-programs` runs any others.
-const SEEDS_PER_TARGET: usize = 7;
+const SEEDS_PER_TARGET: usize = 5;
 
 const PROGRAM: &str = r#"
 @no_inline
