@@ -28,6 +28,7 @@ mod mlir_text;
 mod native;
 mod numbers;
 mod optimiser;
+mod plugin_cache;
 mod process;
 mod random;
 mod random_ssa;
@@ -53,6 +54,7 @@ fn main() {
         manual::trials(),
         command_line::trials(),
         flags::trials(),
+        plugin_cache::trials(),
         test_command::trials(),
         formatting::trials(),
         meta::trials(),

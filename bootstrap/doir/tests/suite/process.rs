@@ -43,6 +43,7 @@ pub fn run(
     stdin.rewind()?;
     let mut command = Command::new(program);
     command.args(arguments).current_dir(folder);
+    command.env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child =
         command.spawn().map_err(|error| format!("cannot start {command:?}: {error}"))?;
