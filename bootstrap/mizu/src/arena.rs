@@ -63,6 +63,7 @@ impl Arena {
         self.base + offset as usize
     }
 
+    #[cfg(jit)]
     pub fn holds(&self, address: usize) -> bool {
         address.wrapping_sub(self.base) < SIZE
     }
