@@ -28,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
             a_file_is_one_module_by_any_path,
             an_installed_copy_finds_its_image,
             a_bad_image_is_explained,
+            a_long_chain_of_registers_is_too_deep,
             compile_time_limits_are_errors,
         ]
     );
@@ -201,4 +202,12 @@ fn output_is_deterministic() -> Outcome {
         ensure(outputs.iter().all(|it| *it == outputs[0]), format!("builds at {level} differ"))?;
     }
     Ok(())
+}
+
+fn a_long_chain_of_registers_is_too_deep() -> Outcome {
+    let chain: String =
+        (0..50_000).map(|number| format!("%{} := -%{number}\n", number + 1)).collect();
+    let ended = Scratch::with(&[("a.doir", &chain)])?.doir("check a.doir")?.with_status(1)?;
+    let ended = ended.require(|it| it.stderr.matches("error:").count() == 1, "one error")?;
+    ended.saying("more than 4000 operations deep").map(drop)
 }

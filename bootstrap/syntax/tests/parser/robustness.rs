@@ -39,8 +39,7 @@ fn deep_texts(count: usize) -> impl Iterator<Item = String> {
     ];
     let nested =
         shapes.map(|(open, close)| format!("{}a{}", open.repeat(count), close.repeat(count)));
-    let registers = (0..count).map(|number| format!("%{} := -%{number}\n", number + 1)).collect();
-    nested.into_iter().chain([format!("{}{{}}", "if a {} else ".repeat(count)), registers])
+    nested.into_iter().chain([format!("{}{{}}", "if a {} else ".repeat(count))])
 }
 
 #[test]
