@@ -144,7 +144,7 @@ fn an_interface_keeps_its_steps_in_order() -> Outcome {
         ("context.check(modules); context.build(\"mizu\")", "`link` must come first"),
         ("context.write_ssa()", "`link` must come first"),
         (&format!("{linked}; meta.functions()[0].body().remove()"), "the program is linked"),
-        (&format!("{linked}; context.build(\"none\")"), "is not supported"),
+        ("_ := context.choose_target(\"none\")", "is not supported"),
         ("_ := context.isolate([meta.function_of(compile)])", "no parameters can be isolated"),
     ] {
         let text = format!("{COMPILE} = {{ {steps} }}");
