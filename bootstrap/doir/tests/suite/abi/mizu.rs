@@ -31,8 +31,7 @@ const DOIR_MAIN: &str = "@extern\nset_callback : (index: i64, function: *void)
     main : () -> i32 = { SET ours_calls(); return finish() }\n";
 
 /// A folder with gcc's library and our program, and the name of the program.
-fn prepare(language: &str, seed: u64) -> Result<(Scratch, String), Failed> {
-    let batch = Batch::new(seed, BATCH_SIZE, language == "c");
+fn prepare(language: &str, batch: Batch) -> Result<(Scratch, String), Failed> {
     let (ours, main) = match language {
         "c" => (side::<C>(&batch, "ours", "theirs"), C_MAIN),
         _ => (side::<Doir>(&batch, "ours", "theirs"), DOIR_MAIN),
@@ -47,9 +46,10 @@ fn prepare(language: &str, seed: u64) -> Result<(Scratch, String), Failed> {
     Ok((scratch, source))
 }
 
-/// MLIR's runner hides a program's symbols too.
+/// MLIR's runner hides a program's symbols too. That target refuses over-aligned variadics.
 pub fn check_as_mlir(language: &str, seed: u64) -> Outcome {
-    let (scratch, source) = prepare(language, seed)?;
+    let batch = Batch::new(seed, BATCH_SIZE, language == "c").fix_over_aligned();
+    let (scratch, source) = prepare(language, batch)?;
     scratch.doir(&format!("build {source} -O2 --target mlir -o ours.mlir"))?.with_status(0)?;
     let flags = ["--shared-libs=./libtheirs.so"];
     let ended = mlir_compiling::run_ours(&scratch, &flags, &scratch.path(""), b"")?;
@@ -57,7 +57,7 @@ pub fn check_as_mlir(language: &str, seed: u64) -> Outcome {
 }
 
 pub fn check(language: &str, seed: u64) -> Outcome {
-    let (scratch, source) = prepare(language, seed)?;
+    let (scratch, source) = prepare(language, Batch::new(seed, BATCH_SIZE, language == "c"))?;
     for flags in ["--engine jit -O0", "--engine jit -O2", "--engine interpreter -O2"] {
         let ended = scratch.doir(&format!("run {source} --verify -L . -l theirs {flags}"))?;
         ended.with_status(0)?.with_stdout("done\n")?;

@@ -36,6 +36,7 @@ const COMMON: [Scalar; 16] = [
 const WIDE: [Scalar; 4] = [LongDouble, LongDouble, Integer(true, 128), Integer(false, 128)];
 /// A record is nested in another only if it has at most this many scalars.
 const MOST_NESTED_SCALARS: usize = 6;
+const STACK_ALIGNMENT: u32 = 16;
 
 #[derive(Clone)]
 pub enum Type {
@@ -98,6 +99,16 @@ impl Batch {
         }
         batch.signatures = (0..count).map(|_| batch.signature()).collect();
         batch
+    }
+
+    /// Makes each variadic signature that has an over-aligned argument a fixed one.
+    pub fn fix_over_aligned(mut self) -> Batch {
+        for signature in &mut self.signatures {
+            if signature.arguments.iter().any(|it| is_over_aligned(&self.records, &it.subject)) {
+                signature.fixed = None;
+            }
+        }
+        self
     }
 
     fn rarely(&mut self, one_in: usize) -> bool {
@@ -181,6 +192,14 @@ impl Batch {
         add_leaves(&self.records, &mut self.random, &subject, None, String::new(), &mut leaves);
         Value { subject, leaves }
     }
+}
+
+/// Whether it, or a part of it, asks for more alignment than the stack has.
+fn is_over_aligned(records: &[Record], subject: &Type) -> bool {
+    let Type::Record(index) = *subject else { return false };
+    let exceeds = |alignment| alignment > Some(STACK_ALIGNMENT);
+    let is_inside = |it: &Field| exceeds(it.alignment) || is_over_aligned(records, &it.subject);
+    exceeds(records[index].alignment) || records[index].fields.iter().any(is_inside)
 }
 
 /// Of a union, only one member gets a value.
