@@ -1,9 +1,9 @@
 """What every section uses: running and timing commands, and printing Markdown."""
 
-import os
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,14 @@ IMAGE = ROOT / "build" / "lib" / "doir" / "compiler.image"
 # A command is run again until it has used this many seconds, or this many runs.
 REPEAT_SECONDS = 2.0
 MOST_RUNS = 41
+
+# A child's peak starts at its parent's, so a fresh, small process must be the parent.
+PEAK_REPORTER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 
 
 class Failure(Exception):
@@ -55,11 +63,8 @@ def measure_command(command, expected=None):
 
 
 def peak_mebibytes(command):
-    """Of the largest process that the command runs, and never less than Python's own."""
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status != 0:
-        raise Failure(f"`{command[0]}` failed")
-    return usage.ru_maxrss / 1024
+    """Of the largest process that the command runs, and never less than a bare Python's."""
+    return int(run([sys.executable, "-S", "-c", PEAK_REPORTER, *command]).stdout.split()[-1]) / 1024
 
 
 def milliseconds(seconds):
