@@ -88,7 +88,7 @@ impl Excerpt {
 
     /// Its `file:line:column`.
     pub fn place(&self) -> String {
-        format!("{}:{}:{}", self.file, self.line, self.column)
+        format!("{}:{}:{}", escaped(&self.file), self.line, self.column)
     }
 
     /// The line and the characters to mark in it, if the place really lies on it.
@@ -111,22 +111,32 @@ fn stated_line(tree: Tree, place: &SourceFile) -> Option<String> {
         // Opening a pipe or a terminal could wait for ever.
         read_limited(path.is_file().then(|| File::open(path))?.ok()?).ok()?
     };
-    let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
-    let mut lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
-    Some(printable(lines.nth(place.line.checked_sub(1)? as usize)?.as_bytes()))
+    let text = loader::with_line_feeds(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
+    Some(printable(text.split(|&byte| byte == b'\n').nth(place.line.checked_sub(1)? as usize)?))
 }
 
 fn first_line(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default()
 }
 
-/// Blanks the characters that would steer a terminal, or that ariadne takes for line ends.
+/// Whether a character would steer a terminal, reorder a line, or end one for ariadne.
+fn is_unsafe(c: char) -> bool {
+    c != '\t' && c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells the unsafe characters of a name as escapes.
+fn escaped(text: &str) -> String {
+    let spell = |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spell).collect()
+}
+
+/// Blanks the unsafe characters, and the invisible ones, which could not be pointed at.
 fn printable(line: &[u8]) -> String {
-    let is_unsafe = |c: char| c != '\t' && c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    let is_hidden = |c| is_unsafe(c) || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}');
     // Each byte that is not UTF-8 takes a column, as it does in a position.
     let runs =
         line.utf8_chunks().map(|run| [run.valid().into(), "\u{fffd}".repeat(run.invalid().len())]);
-    String::from_iter(runs.flatten()).replace(is_unsafe, " ")
+    String::from_iter(runs.flatten()).replace(is_hidden, " ")
 }
 
 /// A message and its place.
@@ -191,6 +201,7 @@ fn part(word: &str, colour: Color, text: &str, at: &Option<Excerpt>) -> String {
     let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let colour = (io::stderr().is_terminal() && !is_unwanted).then_some(colour);
     let show = |at| draw(at, colour).unwrap_or_else(|| format!("   ──[ {} ]\n", at.place()));
+    let text = Vec::from_iter(text.split('\n').map(escaped)).join("\n");
     format!("{} {text}\n{}", format!("{word}:").fg(colour), String::from_iter(at.iter().map(show)))
 }
 
@@ -199,13 +210,13 @@ fn draw(at: &Excerpt, colour: Option<Color>) -> Option<String> {
     // Ariadne's own line offset does not reach the margin, so empty lines stand in for it.
     let skipped = at.line as usize - 1;
     let source = Source::from("\n".repeat(skipped) + &text);
-    let span = (at.file.as_str(), marked.start + skipped..marked.end + skipped);
+    let span = (escaped(&at.file), marked.start + skipped..marked.end + skipped);
     let mut drawing = Vec::new();
     Report::build(ReportKind::Error, span.clone())
         .with_config(Config::new().with_color(colour.is_some()))
         .with_label(Label::new(span).with_color(colour.unwrap_or_default()).with_message(""))
         .finish()
-        .write((at.file.as_str(), source), &mut drawing)
+        .write((escaped(&at.file), source), &mut drawing)
         .ok()?;
     // Its heading cannot be worded, and it underlines only with an arrow to a message.
     let rows: Vec<&str> = str::from_utf8(&drawing).ok()?.lines().collect();

@@ -42,7 +42,7 @@ impl Session {
         let in_root = clean(path_in_root(as_path(tree.text(file.path))).with_file_name(&path));
         match library_name(&in_root).filter(|_| file.is_library) {
             Some(name) => self.load_library(&name),
-            None => self.load_file(&clean(self.path_beside(importer, &path))),
+            None => self.load_file(&self.path_beside(importer, &path)),
         }
     }
 
@@ -73,15 +73,19 @@ impl Session {
         self.load_once(&key, path, false, read)
     }
 
-    /// The path that leads to `path` from the folder of `importer`, which may be null.
+    /// The path that leads to `path` from the real folder of `importer`, which may be null.
     pub fn path_beside(&self, importer: Source, path: &Path) -> PathBuf {
         let tree = self.program.tree();
         let host = tree.source(importer).host;
         let is_text = self.program.texts.get(&self.program.store, host.0).is_some();
-        if importer.is_null() || path.is_absolute() || is_text {
+        if importer.is_null() {
             return path.to_owned();
         }
-        clean(as_path(tree.text(tree.source(host).path)).with_file_name(path))
+        let importer = if is_text { Name::NULL } else { tree.source(host).path };
+        let exact = follow_links(as_path(tree.text(importer))).with_file_name(path);
+        // After a link to a folder, `..` does not undo the name before it.
+        let is_undone = clean(&exact).canonicalize().ok() == exact.canonicalize().ok();
+        if is_undone { clean(exact) } else { exact }
     }
 
     /// The source that is kept under `key`. If there is none, it is read and shown as `name`.
@@ -113,7 +117,8 @@ impl Session {
     /// Parses `text` as a new source, and queues its syntax errors.
     pub fn add_source(&mut self, name: &Path, text: &[u8], is_library: bool) -> Source {
         let (layer, store) = (&self.program.layer, &mut self.program.store);
-        let source = layer.add_source(store, name.as_os_str().as_bytes(), text, is_library);
+        let text = with_line_feeds(text);
+        let source = layer.add_source(store, name.as_os_str().as_bytes(), &text, is_library);
         for error in layer.parse(store, source).err().unwrap_or_default() {
             self.report(Severity::Error, error.span, error.message);
             self.diagnostics.amend(|report| report.help.extend(error.help));
@@ -131,6 +136,20 @@ pub fn depend_on(path: &Path) {
 fn refuse_compiled(text: Vec<u8>) -> io::Result<Vec<u8>> {
     let error = || io::Error::other("it is compiled code, not source text");
     if text.starts_with(b"\x7f") { Err(error()) } else { Ok(text) }
+}
+
+/// Makes each CRLF and CR an LF, so that `language` blocks and comments do not show the difference.
+pub fn with_line_feeds(text: &[u8]) -> Vec<u8> {
+    let parts = text.split(|&byte| byte == b'\r').enumerate();
+    let parts = parts.map(|(i, it)| it.strip_prefix(b"\n").filter(|_| i > 0).unwrap_or(it));
+    Vec::from_iter(parts).join(&b'\n')
+}
+
+/// Where a path leads if it ends in a symbolic link, whether or not a file is there.
+pub fn follow_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+    std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 pub fn as_path(bytes: &[u8]) -> &Path {

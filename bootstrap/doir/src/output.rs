@@ -13,7 +13,7 @@ pub fn write(path: &Path, executable: bool, fill: Fill) -> Outcome {
     let keep = path.metadata().ok().filter(|_| !executable).map(|it| it.permissions());
     let mode = keep.as_ref().map_or(if executable { 0o777 } else { 0o666 }, Permissions::mode);
     let replace = || {
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let path = std::path::absolute(loader::follow_links(path))?;
         let (permissions, folder) = (Permissions::from_mode(mode), path.parent().unwrap_or(&path));
         let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
         fill(file.as_file_mut())?;

@@ -52,7 +52,11 @@ pub(crate) fn check_utf8(bytes: &[u8], start: u32) -> Result<&str, Error> {
 
 /// Says why a token is [`Kind::Invalid`](crate::Kind::Invalid).
 pub(crate) fn explain_invalid(token: Token, text: &[u8]) -> Error {
+    let curly = |quote: &str| memchr::memmem::find(token.text(text), quote.as_bytes());
     let (what, length, help) = match token.text(text) {
+        [b'"' | b'\'', ..] if let Some(at) = curly("”").or(curly("’")) => {
+            return explain_invalid(Token { start: token.start + at as u32, ..token }, text);
+        }
         [b'"', ..] | [b'%', b'"', ..] => ("string", 1, CLOSE_STRING),
         [b'\'', ..] => ("character", 1, "end it with `'`"),
         [b'/', b'*', ..] => ("comment", 2, "end it with `*/`"),

@@ -35,6 +35,13 @@ impl Layer {
 fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result<Syntax, Errors> {
     check_encoding(text).map_err(|error| vec![error])?;
     let layout = &Layout::new(text);
+    // What the grammar makes of pasted text is no news, and nor is a character's second copy.
+    let mut seen = std::collections::HashSet::new();
+    let pasted = layout.errors.iter().filter(|it| !text[it.span.start as usize].is_ascii());
+    let pasted = Vec::from_iter(pasted.filter(|it| seen.insert(&it.message)).cloned());
+    if !pasted.is_empty() {
+        return Err(pasted);
+    }
     let mut drafts = Vec::with_capacity(layout.tokens.len());
     drafts.push(Draft::default());
     let mut state = State {

@@ -63,7 +63,8 @@ impl Installer {
             layout.arena.patch(end - 4, target.wrapping_sub(end) as i32);
         }
         if let Some(map) = &mut self.perf_map {
-            let line = format!("{start:x} {:x} {}\n", made.code.len(), program.name(function));
+            let name = program.name(function).replace(char::is_control, " ");
+            let line = format!("{start:x} {:x} {name}\n", made.code.len());
             // The map is only an aid to profiling, and no reason to stop the program.
             _ = map.write_all(line.as_bytes());
         }

@@ -25,7 +25,8 @@ fn line_ends_tabs_and_a_byte_order_mark_change_nothing() {
 #[test]
 fn latin_1_passes_only_in_comments() {
     assert_eq!(Parsed::new(b"// caf\xe9\n/* \xff */ a").dump(), "a");
-    refuses(b"\"caf\xe9\"\ncaf\xe9", &["1:5: the byte 0xe9 is not UTF-8", "2:4: the byte 0xe9"]);
+    refuses(b"\"caf\xe9\"", &["1:5: the byte 0xe9 is not UTF-8"]);
+    refuses(b"caf\xe9", &["1:4: the byte 0xe9 is not UTF-8"]);
 }
 
 #[test]
@@ -45,6 +46,8 @@ fn look_alike_characters_are_named() {
     refuses("a\u{200b} := 1", &["1:2: unexpected invisible character (U+200B)"]);
     refuses("a – b", &["1:3: unexpected dash `–`"]);
     refuses("a\n\u{feff}b", &["2:1: unexpected byte order mark"]);
+    refuses("f(\"a”)", &["1:5: unexpected curly quote `”`"]);
+    refuses("f(“{”)\nf(“(”)", &["1:3: unexpected curly quote `“`"]);
     refuses("a $ b", &["1:3: unexpected character `$`"]);
 }
 
