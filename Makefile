@@ -121,6 +121,7 @@ TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:uti
 	/usr/include/csmith/csmith.h:libcsmith-dev
 TEST_TOOLS += gdb-multiarch:gdb-multiarch eu-elflint:elfutils g++:g++
 TEST_TOOLS += node:nodejs wasm-validate:wabt chromium:chromium
+TEST_TOOLS += zsh:zsh fish:fish
 TEST_TOOLS += mlir-opt-19:mlir-19-tools /usr/lib/python3*/ensurepip:python3-venv
 # xDSL is not in Debian, so it gets a Python environment of its own.
 XDSL := build/xdsl

@@ -17,6 +17,7 @@ mod files;
 mod flags;
 mod formatting;
 mod front_ends;
+mod help;
 mod host;
 mod linking;
 mod lox;
@@ -54,6 +55,7 @@ fn main() {
         manual::trials(),
         command_line::trials(),
         flags::trials(),
+        help::trials(),
         plugin_cache::trials(),
         test_command::trials(),
         formatting::trials(),
