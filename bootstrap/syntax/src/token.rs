@@ -55,6 +55,8 @@ macro_rules! with_operators {
 with_operators! {
     /// What a token is. The lexer corrects the few that depend on their neighbours.
     #[derive(Logos, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+    #[derive(bytemuck::CheckedBitPattern)]
+    #[repr(u8)]
     #[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
     #[logos(subpattern tail = "[0-9A-Za-z_]*", subpattern fraction = r"(\.[0-9](?&tail))?")]
     #[logos(subpattern letter = r"(?-u)[A-Za-z0-9_\x80-\xff]", subpattern range = "[0-9]+(-[0-9]+)?")]

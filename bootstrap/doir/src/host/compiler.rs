@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use doir_syntax::Lexeme;
+
 use super::*;
 
 host_calls!(
@@ -28,11 +30,9 @@ host_calls!(
         source
     }
 
-    /// A parsed source in the standard style; null if that would change its meaning.
-    fn format_source(source: Source) -> Name {
-        let Session { program, .. } = &mut *session::borrow();
-        let formatted = program.layer.format(&mut program.store, source);
-        formatted.map_or(Name::NULL, |text| program.layer.intern(&mut program.store, &text))
+    /// Lists every token of a text, its comments too.
+    fn read_tokens(text: Text, out: &mut Slice<Lexeme>) {
+        *out = doir_syntax::lexemes(&text).collect();
     }
 
     /// Lists every DOIR file under a folder, sorted, or else `path`. It reports its own error.

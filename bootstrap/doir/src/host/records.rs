@@ -1,29 +1,41 @@
 //! The data that the binary and DOIR code exchange. Each type is laid out as in C.
 
+use std::fmt::Debug;
+
+use bytemuck::CheckedBitPattern;
 use doir_ecs::Kind as ColumnKind;
+use doir_syntax::Kind as TokenKind;
 use mizu::Line;
 
 use super::*;
 
-/// Defines enums, and `enumerations`, which declares them in DOIR with the store's `Kind`.
+/// Defines enums, and `enumerations`, which declares them in DOIR with two of other crates.
 macro_rules! enumerations {
     ($($(#[$attribute:meta])* $name:ident { $($variant:ident),* })*) => {
         $(
             $(#[$attribute])*
             #[allow(dead_code, reason = "DOIR code makes some of the variants")]
-            #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
             #[repr(u32)]
             pub enum $name { $($variant),* }
         )*
 
         pub(super) fn enumerations() -> String {
-            let kinds = (0u32..).map_while(|it| try_cast::<_, ColumnKind>(it).ok());
-            let kinds = Vec::from_iter(kinds.map(|kind| format!("{kind:?}"))).join(", ");
-            let all = [$((stringify!($name), stringify!($($variant),*)),)* ("ColumnKind", &kinds)];
-            let all = all.map(|(name, variants)| (name, variants.to_lowercase()));
-            all.map(|(name, list)| format!("export {name} := enum(u32) {{ {list} }}\n")).concat()
+            let own = [$(enumeration::<$name, u32>(stringify!($name), 0..)),*].concat();
+            own + &enumeration::<ColumnKind, u32>("ColumnKind", 0..)
+                + &enumeration::<TokenKind, u8>("TokenKind", 0..)
         }
     };
+}
+
+/// Declares in DOIR an enum whose variants are the first of these `tags`.
+fn enumeration<T: CheckedBitPattern + Debug, Tag: Pod>(
+    name: &str,
+    tags: impl Iterator<Item = Tag>,
+) -> String {
+    let variants = tags.map_while(|tag| try_cast::<Tag, T>(tag).ok());
+    let list = Vec::from_iter(variants.map(|it| format!("{it:?}").to_snake_case())).join(", ");
+    format!("export {name} := enum({}) {{ {list} }}\n", std::any::type_name::<Tag>())
 }
 
 /// Declares records in DOIR, as the constant `$text`. One that `is` a struct of another crate does
@@ -83,6 +95,11 @@ records! { RECORDS:
         lines: Slice<Line>, bytes: Text, relocations: Slice<Relocation>, name: Text, library: Text,
     }
     Position is doir_syntax::Position { file: Name, line: u32, column: u32 }
+    Lexeme is doir_syntax::Lexeme {
+        start: u32, end: u32, kind: TokenKind, precedence: u8, is_skipped: bool,
+        continues_line: bool, ends_operand: bool, has_comma: bool, lacks_commas: bool,
+        opens_parameters: bool, opens_type_prefix: bool,
+    }
     Entities is doir_ecs::RawEntities { next: Cell<u32>, capacity: u32 }
     Column is doir_ecs::RawColumn {
         values: *mut u8, rows: *mut u32, owners: *mut u32, count: Cell<u32>, capacity: u32

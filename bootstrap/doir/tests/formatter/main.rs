@@ -1,8 +1,10 @@
-//! Tests of the formatter. Each `cases/NAME.before` must become `cases/NAME.after`, which
-//! `UPDATE_GOLDENFILES=1` rewrites.
+//! Tests of the formatter's style, on `build/bin/doir`. Each `cases/NAME.before` must become
+//! `cases/NAME.after`, which `UPDATE_GOLDENFILES=1` rewrites.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
 
 use doir_ecs::Store;
 use doir_syntax::{Kind, Layer, tokenize};
@@ -10,14 +12,30 @@ use doir_syntax::{Kind, Layer, tokenize};
 const RESPACINGS: u64 = 6;
 const RANDOM_TEXTS: usize = 20_000;
 
-/// The formatted text, or `None` if `text` is malformed. Panics if its tree would change.
-fn format(text: &[u8], name: &str) -> Option<Vec<u8>> {
+type Text = Vec<u8>;
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+fn is_well_formed(text: &[u8]) -> bool {
     let mut store = Store::new(1 << 22);
     let layer = Layer::register(&mut store).unwrap();
     let source = layer.add_source(&mut store, b"test.doir", text, false);
-    layer.parse(&mut store, source).ok()?;
-    let formatted = layer.format(&mut store, source);
-    Some(formatted.unwrap_or_else(|| panic!("the tree of {name} changed: {}", keep(text))))
+    layer.parse(&mut store, source).is_ok()
+}
+
+/// Formats well-formed texts, in one run. The command itself refuses to change a tree.
+fn format(texts: &[Text]) -> Vec<Text> {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let paths: Vec<_> =
+        (0..texts.len()).map(|it| folder.path().join(format!("{it}.doir"))).collect();
+    paths.iter().zip(texts).for_each(|(path, text)| fs::write(path, text).unwrap());
+    let mut command = Command::new(repository().join("build/bin/doir"));
+    let ended = command.arg("fmt").arg(folder.path()).output().expect("`make stage2` has run");
+    let errors = String::from_utf8_lossy(&ended.stderr);
+    assert!(ended.status.success(), "{errors}the files are in {:?}", folder.keep());
+    paths.iter().map(|path| fs::read(path).unwrap()).collect()
 }
 
 /// Saves the input of a failing test, and gives its path.
@@ -27,14 +45,15 @@ fn keep(text: &[u8]) -> String {
     path
 }
 
-/// Formats `text`, and checks all that must hold of any result.
-fn checked_format(text: &[u8], name: &str) -> Option<Vec<u8>> {
-    let once = format(text, name)?;
-    let twice = format(&once, name).expect("formatted text is well formed");
-    assert!(once == twice, "{name} changes when it is formatted again: {}", keep(text));
-    assert!(comments(text) == comments(&once), "{name} lost a comment: {}", keep(text));
-    assert!(words(text) == words(&once), "{name} lost a token: {}", keep(text));
-    Some(once)
+/// Formats well-formed texts, and checks all that must hold of any result.
+fn checked_format(texts: &[Text]) -> Vec<Text> {
+    let formatted = format(texts);
+    for ((text, once), twice) in texts.iter().zip(&formatted).zip(format(&formatted)) {
+        assert!(*once == twice, "{} changes when it is formatted again", keep(text));
+        assert!(comments(text) == comments(once), "{} lost a comment", keep(text));
+        assert!(words(text) == words(once), "{} lost a token", keep(text));
+    }
+    formatted
 }
 
 fn is_comment(kind: Kind) -> bool {
@@ -74,17 +93,21 @@ fn cases() -> Vec<PathBuf> {
     files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formatter/cases"), "before")
 }
 
-/// The name, text and formatted text of each case and each well-formed file in the repository.
-fn corpus() -> Vec<(String, Vec<u8>, Vec<u8>)> {
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
-    let load = |path: PathBuf| {
-        let (name, text) = (path.display().to_string(), fs::read(&path).unwrap());
-        checked_format(&text, &name).map(|formatted| (name, text, formatted))
-    };
-    let paths = files_under(repository, "doir").into_iter().chain(cases());
-    let corpus: Vec<_> = paths.filter_map(load).collect();
+/// Each case, and each well-formed file in the repository, with no mark that would have it skipped.
+static CORPUS: LazyLock<Vec<Text>> = LazyLock::new(|| {
+    let paths = files_under(repository(), "doir").into_iter().chain(cases());
+    let texts = paths.map(|path| without_skip_marks(fs::read(path).unwrap()));
+    let corpus: Vec<_> = texts.filter(|text| is_well_formed(text)).collect();
     assert!(corpus.len() > 200, "only {} files were found", corpus.len());
     corpus
+});
+
+fn without_skip_marks(mut text: Text) -> Text {
+    const MARK: &[u8] = b"fmt: skip";
+    while let Some(start) = text.windows(MARK.len()).position(|it| it == MARK) {
+        text[start..][..MARK.len()].make_ascii_uppercase();
+    }
+    text
 }
 
 /// `text` with each gap between tokens replaced. `gap` is given the old one, the tokens round it,
@@ -115,28 +138,32 @@ fn respace(text: &[u8], mut gap: impl FnMut(&[u8], [Kind; 2], bool) -> Vec<u8>) 
 
 #[test]
 fn cases_match_their_golden_files() {
-    assert!(!cases().is_empty());
-    for path in cases() {
-        let name = path.display().to_string();
-        let found = checked_format(&fs::read(&path).unwrap(), &name).expect("it is well formed");
+    let texts: Vec<_> = cases().iter().map(|path| fs::read(path).unwrap()).collect();
+    assert!(!texts.is_empty());
+    for (path, found) in cases().iter().zip(checked_format(&texts)) {
         let golden = path.with_extension("after");
         if std::env::var_os("UPDATE_GOLDENFILES").is_some() {
             fs::write(&golden, &found).unwrap();
         }
-        assert_eq!(str::from_utf8(&found).unwrap(), fs::read_to_string(golden).unwrap(), "{name}");
+        let expected = fs::read_to_string(golden).unwrap();
+        assert_eq!(str::from_utf8(&found).unwrap(), expected, "{path:?}");
     }
 }
 
 #[test]
 fn the_spaces_of_the_input_do_not_matter() {
-    for (name, text, formatted) in corpus() {
+    let with_spaces = |text: &Text| {
         let mut random = fastrand::Rng::with_seed(text.len() as u64);
-        let respaced = respace(&text, |old, [last, _], _| match last {
+        respace(text, |old, [last, _], _| match last {
             Kind::Return | Kind::Yield => old.to_vec(),
             _ => [old, [&b""[..], b" ", b"\t", b"   "][random.usize(..4)]].concat(),
-        });
-        let found = format(&respaced, &name).expect("spaces keep a text well formed");
-        assert!(found == formatted, "spaces changed the result for {name}: {}", keep(&respaced));
+        })
+    };
+    let respaced: Vec<_> = CORPUS.iter().map(with_spaces).collect();
+    for ((text, found), expected) in
+        respaced.iter().zip(format(&respaced)).zip(checked_format(&CORPUS))
+    {
+        assert!(found == expected, "spaces changed the result for {}", keep(text));
     }
 }
 
@@ -144,42 +171,42 @@ fn the_spaces_of_the_input_do_not_matter() {
 fn line_ends_and_comments_may_stand_anywhere() {
     const INLINE: [&[u8]; 2] = [b" /* a */ ", b" /* a\n b */"];
     const BREAKING: [&[u8]; 5] = [b"\n", b"\r\n\n\n", b" // a\n", b"\n// a\n", b"\n/* a */ "];
-    for (name, text, _) in corpus() {
-        for seed in 0..RESPACINGS {
+    for seed in 0..RESPACINGS {
+        let with_comments = |text: &Text| {
             let mut random = fastrand::Rng::with_seed(seed);
-            let respaced = respace(&text, |old, [last, _], goes_on| {
+            respace(text, |old, [last, _], goes_on| {
                 let choices =
                     if goes_on && last != Kind::Newline { &BREAKING[..] } else { &INLINE };
                 let is_changed = random.u32(..3 << seed) == 0;
                 if is_changed { choices[random.usize(..choices.len())] } else { old }.to_vec()
-            });
-            let found = checked_format(&respaced, &name);
-            assert!(found.is_some(), "a respacing of {name} is malformed: {}", keep(&respaced));
-        }
+            })
+        };
+        checked_format(&Vec::from_iter(CORPUS.iter().map(with_comments)));
     }
 }
 
 /// Long names force every kind of break on code that had no need of them.
 #[test]
 fn any_line_may_be_too_long() {
-    for (name, text, _) in corpus() {
-        for padding in [6, 25, 120] {
-            let (mut longer, mut end) = (Vec::new(), 0);
-            for token in tokenize(&text) {
-                longer.extend(&text[end..token.end as usize]);
-                end = token.end as usize;
-                let word = token.text(&text);
-                if token.kind == Kind::Name && !word.ends_with(b"\"") && word != b"namespace" {
-                    longer.resize(longer.len() + padding, b'_');
-                }
-            }
-            // A longer name is no longer that of a built-in function.
-            let has_builtin = tokenize(&text)
-                .windows(2)
-                .any(|it| (it[0].kind, it[1].kind) == (Kind::Language, Kind::Dot));
-            assert!(checked_format(&longer, &name).is_some() || has_builtin, "{name}");
-        }
+    for padding in [6, 25, 120] {
+        checked_format(&Vec::from_iter(CORPUS.iter().map(|text| with_longer_names(text, padding))));
     }
+}
+
+fn with_longer_names(text: &[u8], padding: usize) -> Text {
+    let (mut longer, mut end, mut earlier) = (Vec::new(), 0, [Kind::End; 2]);
+    for token in tokenize(text) {
+        longer.extend(&text[end..token.end as usize]);
+        end = token.end as usize;
+        let word = token.text(text);
+        let is_fixed =
+            word.ends_with(b"\"") || word == b"namespace" || earlier == [Kind::Language, Kind::Dot];
+        if token.kind == Kind::Name && !is_fixed {
+            longer.resize(longer.len() + padding, b'_');
+        }
+        earlier = [earlier[1], token.kind];
+    }
+    longer
 }
 
 #[test]
@@ -193,8 +220,7 @@ fn encodings_are_made_plain() {
         (b"a := 1 // caf\xe9\r\n", b"a := 1 // caf\xe9\n"),
         (b"language \"C\" {\r\n\tint a;  \r\n}\r\n", b"language \"C\" {\r\n\tint a;  \r\n}\n"),
     ];
-    for (text, expected) in cases {
-        let found = checked_format(text, "a text").unwrap();
+    for ((_, expected), found) in cases.iter().zip(checked_format(&cases.map(|it| it.0.to_vec()))) {
         assert_eq!(found.escape_ascii().to_string(), expected.escape_ascii().to_string());
     }
 }
@@ -203,7 +229,7 @@ fn encodings_are_made_plain() {
 fn a_huge_line_is_broken_to_fit() {
     let numbers: Vec<_> = (0..200_000).map(|number| number.to_string()).collect();
     let text = format!("a := [{}]\nb := {}", numbers.join(","), numbers[..900].join("+"));
-    let formatted = checked_format(text.as_bytes(), "a huge line").unwrap();
+    let formatted = checked_format(&[text.into_bytes()]).remove(0);
     assert!(formatted.split(|&byte| byte == b'\n').all(|line| line.len() <= 100));
 }
 
@@ -231,7 +257,7 @@ fn random_texts_keep_their_trees() {
     }
 
     let mut random = fastrand::Rng::with_seed(2);
-    let texts = (0..RANDOM_TEXTS).map(|_| text(&mut random, 2));
-    let well_formed = texts.filter_map(|text| checked_format(text.as_bytes(), &text)).count();
+    let texts = (0..RANDOM_TEXTS).map(|_| text(&mut random, 2).into_bytes());
+    let well_formed = checked_format(&Vec::from_iter(texts.filter(|it| is_well_formed(it)))).len();
     assert!(well_formed > RANDOM_TEXTS / 20, "only {well_formed} texts were well formed");
 }
