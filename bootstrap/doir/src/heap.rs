@@ -65,7 +65,7 @@ struct Class {
 }
 
 pub struct Heap {
-    arena: MmapRaw,
+    arena: doir_ecs::Space,
     /// Where the first chunk starts. Chunks are aligned to their size.
     base: usize,
     chunks: Vec<Chunk>,
@@ -76,12 +76,12 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub fn new() -> io::Result<Heap> {
-        let arena = MmapOptions::new().len(ARENA_SIZE + CHUNK_SIZE).no_reserve_swap().map_anon()?;
-        let arena = MmapRaw::from(arena);
-        // Only a hint: not every kernel has huge pages.
-        _ = arena.advise_range(Advice::HugePage, HUGE_PAGES_FROM, ARENA_SIZE - HUGE_PAGES_FROM);
-        let base = (arena.as_ptr() as usize).next_multiple_of(CHUNK_SIZE);
+    pub fn new() -> Result<Heap, doir_ecs::Error> {
+        let arena = doir_ecs::Space::new(ARENA_SIZE + CHUNK_SIZE)?;
+        let base = (arena.at(0) as usize).next_multiple_of(CHUNK_SIZE);
+        let (huge, length) = (arena.at(HUGE_PAGES_FROM).cast(), ARENA_SIZE - HUGE_PAGES_FROM);
+        // SAFETY: this is only a hint, which not every kernel takes.
+        unsafe { libc::madvise(huge, length, libc::MADV_HUGEPAGE) };
         let classes = (0..CLASS_COUNT).map(|_| Class::default()).collect();
         Ok(Heap { arena, base, chunks: Vec::new(), classes, live_bytes: 0, ceiling: None })
     }
@@ -133,12 +133,8 @@ impl Heap {
         self.record(Slot { size: None, ..slot });
         let (offset, slot_size) = (slot.start as usize - self.base, slot_size(slot.class));
         if slot_size >= RETURNED_SIZE {
-            let start = slot.start as usize - self.arena.as_ptr() as usize;
             // SAFETY: the slot is whole pages, and nothing may use them any more.
-            unsafe {
-                self.arena.unchecked_advise_range(UncheckedAdvice::DontNeed, start, slot_size)
-            }
-            .expect("the slot lies in the arena");
+            unsafe { libc::madvise(slot.start.cast(), slot_size, libc::MADV_DONTNEED) };
         }
         let class = &mut self.classes[slot.class];
         if self.ceiling.is_none() {
@@ -207,6 +203,7 @@ impl Heap {
             if end * CHUNK_SIZE > ARENA_SIZE {
                 return None;
             }
+            self.arena.commit(first * CHUNK_SIZE..end * CHUNK_SIZE).ok()?;
             self.chunks.resize(end, Chunk { class: class as u32, first: first as u32 });
             *untouched = first * CHUNK_SIZE..end * CHUNK_SIZE;
         }

@@ -38,7 +38,7 @@ use doir_ecs::{ColumnId, SNAPSHOT_ALIGNMENT, Sparse, Store};
 use doir_seed::Compiled;
 use doir_syntax::{Layer, Name, Position, Source, SourceFile, Span, Syntax, Tree};
 use heck::ToSnakeCase;
-use memmap2::{Advice, Mmap, MmapOptions, MmapRaw, UncheckedAdvice};
+use memmap2::Mmap;
 use mizu::FaultKind::Trap;
 use mizu::Scheduler::{Deterministic, System};
 use mizu::{

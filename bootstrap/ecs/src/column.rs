@@ -40,7 +40,7 @@ pub struct RawColumn {
     pub rows: *mut u32,
     pub owners: *mut Entity,
     pub count: Cell<u32>,
-    /// The greatest `count` for which there is room.
+    /// After `count` passes this, call [`Store::make_room`] before using the new rows.
     pub capacity: u32,
 }
 
@@ -60,32 +60,45 @@ pub(crate) struct Column {
     /// The size of one value, in bytes.
     pub size: u32,
     pub raw: Box<RawColumn>,
-    memory: MmapRaw,
-    /// Where each part starts in `memory`, and where the last one ends.
-    bounds: [usize; 4],
+    /// The greatest `count` that there can ever be.
+    pub most_rows: u32,
+    memory: Space,
+    /// Where each part starts in `memory`, and where what is committed of it ends.
+    parts: [Range<usize>; 3],
 }
 
 impl Column {
-    /// Reserves an empty column for a store of at most `entities` entities.
-    pub fn new(name: &str, kind: Kind, size: u32, entities: u32) -> io::Result<Column> {
+    /// Reserves an empty column, with no room yet, for a store of at most `entities` entities.
+    pub fn new(name: &str, kind: Kind, size: u32, entities: u32) -> Result<Column, Error> {
         let values_per_entity = match kind {
             Kind::Tag | Kind::Dense | Kind::Sparse => 1,
             Kind::Pool | Kind::Index => (BYTES_PER_ENTITY / size.max(1)).max(1),
         };
-        let (capacity, mut bounds) = (entities.saturating_mul(values_per_entity), [0; 4]);
-        for (part, length) in part_lengths(kind, size, entities, capacity).into_iter().enumerate() {
-            bounds[part + 1] = bounds[part] + length.next_multiple_of(PART_ALIGNMENT);
-        }
-        let memory = MmapRaw::from(MmapOptions::new().len(bounds[3]).no_reserve_swap().map_anon()?);
-        let start = |part: Part| memory.as_mut_ptr().wrapping_add(bounds[part as usize]);
+        let most_rows = entities.saturating_mul(values_per_entity);
+        let [values, rows, owners] = padded_lengths(kind, size, entities, most_rows);
+        let memory = Space::new(values + rows + owners)?;
         let raw = Box::new(RawColumn {
-            values: start(Part::Values),
-            rows: start(Part::Rows).cast(),
-            owners: start(Part::Owners).cast(),
+            values: memory.at(0),
+            rows: memory.at(values).cast(),
+            owners: memory.at(values + rows).cast(),
             count: Cell::new(0),
-            capacity,
+            capacity: 0,
         });
-        Ok(Column { name: name.into(), kind, size, raw, memory, bounds })
+        let parts = [0, values, values + rows].map(|start| start..start);
+        Ok(Column { name: name.into(), kind, size, raw, most_rows, memory, parts })
+    }
+
+    /// Commits memory for the rows that are counted, and for entities below `entities`.
+    pub fn make_room(&mut self, entities: u32) -> Result<(), Error> {
+        let capacity = room_for(self.raw.count.get(), self.raw.capacity, self.most_rows);
+        self.raw.capacity =
+            capacity.ok_or_else(|| Error::ColumnFull { name: self.name.clone() })?;
+        let lengths = padded_lengths(self.kind, self.size, entities, self.raw.capacity);
+        for (part, length) in self.parts.iter_mut().zip(lengths) {
+            self.memory.commit(part.end..part.start + length)?;
+            part.end = part.start + length;
+        }
+        Ok(())
     }
 
     /// How many bytes of a part may be in use when entities below `entities` exist.
@@ -94,11 +107,11 @@ impl Column {
     }
 
     fn extent(&self, part: Part) -> (*mut u8, usize) {
-        let (start, end) = (self.bounds[part as usize], self.bounds[part as usize + 1]);
-        (self.memory.as_mut_ptr().wrapping_add(start), end - start)
+        let part = &self.parts[part as usize];
+        (self.memory.at(part.start), part.len())
     }
 
-    /// All the memory reserved for a part, used or not.
+    /// All the memory committed for a part, used or not.
     #[inline]
     pub fn part<T: Pod>(&self, part: Part) -> &[T] {
         let (start, length) = self.extent(part);
@@ -123,23 +136,24 @@ impl Column {
     }
 
     /// Empties the column and gives its pages back to the system.
-    pub fn release(&mut self) -> io::Result<()> {
+    pub fn release(&mut self) -> Result<(), Error> {
         self.raw.count.set(0);
-        // SAFETY: the range is exactly this column's own mapping.
-        unsafe { map_over(self.memory.as_mut_ptr(), self.bounds[3], None) }
+        // SAFETY: each range is this column's own.
+        let zero = |(start, length)| unsafe { map(start, length, libc::MAP_FIXED, None).map(drop) };
+        PARTS.map(|part| self.extent(part)).into_iter().try_for_each(zero)
     }
 
     /// Makes a part start with `length` bytes of `file`, copied on write. The caller has checked
     /// that they fit both, and that zeros follow them up to the snapshot's alignment.
-    pub fn load(&mut self, part: Part, file: &File, offset: u64, length: usize) -> io::Result<()> {
+    pub fn load(&mut self, part: Part, file: &File, at: u64, length: usize) -> Result<(), Error> {
         let bytes = &mut self.part_mut::<u8>(part)[..length];
         // SAFETY: `sysconf` has no preconditions.
         let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-        if bytes.is_empty() || page_size != SNAPSHOT_ALIGNMENT {
-            return file.read_exact_at(bytes, offset);
+        if page_size != SNAPSHOT_ALIGNMENT {
+            return Ok(file.read_exact_at(bytes, at)?);
         }
         // SAFETY: parts start and end on pages, so the rounded range stays inside this one.
-        unsafe { map_over(bytes.as_mut_ptr(), length, Some((file, offset))) }
+        unsafe { map(bytes.as_mut_ptr(), length, libc::MAP_FIXED, Some((file, at))).map(drop) }
     }
 }
 
@@ -155,20 +169,13 @@ fn part_lengths(kind: Kind, size: u32, entities: u32, count: u32) -> [usize; 3] 
     }
 }
 
-/// Replaces pages with a private view of a file, or with zeros.
-///
-/// # Safety
-/// The caller must own the pages, and hold no reference into them afterwards.
-unsafe fn map_over(start: *mut u8, length: usize, file: Option<(&File, u64)>) -> io::Result<()> {
-    let (source, descriptor, offset) = match file {
-        Some((file, offset)) => (0, file.as_raw_fd(), offset as libc::off_t),
-        None => (libc::MAP_ANONYMOUS, -1, 0),
-    };
-    let flags = source | libc::MAP_PRIVATE | libc::MAP_FIXED | libc::MAP_NORESERVE;
-    let access = libc::PROT_READ | libc::PROT_WRITE;
-    // SAFETY: the caller owns the range that `MAP_FIXED` replaces.
-    match unsafe { libc::mmap(start.cast(), length, access, flags, descriptor, offset) } {
-        libc::MAP_FAILED => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
+fn padded_lengths(kind: Kind, size: u32, entities: u32, count: u32) -> [usize; 3] {
+    part_lengths(kind, size, entities, count).map(|length| length.next_multiple_of(PART_ALIGNMENT))
+}
+
+/// The new capacity of a counter that has reached `count`, unless that is more than `most`.
+pub(crate) fn room_for(count: u32, capacity: u32, most: u32) -> Option<u32> {
+    const LEAST_SPARE: u32 = 4096;
+    let wanted = if *IS_SCARCE { count.saturating_add(count / 8 + LEAST_SPARE) } else { most };
+    (count <= most).then(|| if count < capacity { capacity } else { wanted.min(most) })
 }

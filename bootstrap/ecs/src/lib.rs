@@ -1,8 +1,8 @@
 //! An entity-component store whose columns never move.
 //!
 //! A [`Store`] mints 32-bit entities and holds components, which are registered by name at run
-//! time and are plain data with no pointers. Every column lies in address space reserved for its
-//! full capacity, so generated code can keep its address and use it with ordinary loads and
+//! time and are plain data with no pointers. Every column lies in a [`Space`] that is set aside for its
+//! full length, so generated code can keep its address and use it with ordinary loads and
 //! stores (see [`RawColumn`]), and a snapshot can be mapped over it rather than parsed.
 //!
 //! ```
@@ -18,22 +18,25 @@ mod column;
 mod component;
 mod index;
 mod snapshot;
+mod space;
 mod store;
 
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
+use std::sync::{LazyLock, atomic::AtomicUsize, atomic::Ordering::Relaxed};
 use std::{cell::Cell, collections::BTreeMap, fs::File, marker::PhantomData, os::fd::AsRawFd};
-use std::{io, slice};
+use std::{io, ops::Range, ptr, slice};
 
 use bytemuck::{CheckedBitPattern, Pod, cast_slice, cast_slice_mut};
-use memmap2::{MmapOptions, MmapRaw};
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Column, PARTS, Part};
+use crate::column::{Column, PARTS, Part, room_for};
+use crate::space::{IS_SCARCE, map};
 pub use column::{Kind, RawColumn};
 pub use component::{Dense, Pool, Sparse};
 pub use index::Index;
 pub use snapshot::SNAPSHOT_ALIGNMENT;
+pub use space::Space;
 pub use store::{ColumnId, RawEntities, Store};
 
 /// An entity. Zero is never minted, so it can stand for "none".
@@ -46,8 +49,8 @@ pub enum Error {
     #[error("the component `{name}` is already registered as {kind:?}, with {size}-byte values")]
     Mismatch { name: String, kind: Kind, size: u32 },
     /// Every entity is in use.
-    #[error("the store is full: it holds at most {capacity} entities")]
-    TooManyEntities { capacity: u32 },
+    #[error("the store is full: it holds at most {most} entities")]
+    TooManyEntities { most: u32 },
     /// A pool or an index has used all of its address space.
     #[error("the store is full: the component `{name}` has no room left")]
     ColumnFull { name: String },
@@ -57,7 +60,10 @@ pub enum Error {
     /// A snapshot is cut short or contradicts itself.
     #[error("the snapshot is damaged: {0}")]
     Damaged(&'static str),
-    /// The system refused to read a file or to reserve address space.
+    /// The system refused more address space.
+    #[error("the system allows no more memory; `ulimit -v` may be too low")]
+    OutOfMemory,
+    /// The system refused to read a file.
     #[error(transparent)]
     System(#[from] std::io::Error),
 }

@@ -34,7 +34,7 @@ impl Store {
     /// Writes the whole store. The bytes depend only on what it holds, not on which empty
     /// components were registered or in what order. Pages of zeros are left as holes.
     pub fn write_snapshot(&self, output: &mut (impl Write + Seek)) -> io::Result<()> {
-        let (capacity, next_entity) = (self.entities.capacity, self.next_entity());
+        let (capacity, next_entity) = (self.limit, self.next_entity());
         let (mut components, mut contents) = (BTreeMap::new(), BTreeMap::new());
         for column in &self.columns {
             let (kind, size, count) = (column.kind, column.size, column.raw.count.get());
@@ -71,10 +71,13 @@ impl Store {
 
         let mut store = Store::new(capacity);
         store.entities.next.set(next_entity);
+        store.grow()?;
+        let entities = store.entities.capacity;
         for (name, Entry { kind, size, count, lengths }) in components {
             let column = store.register(&name, kind, size).map(|id| store.column_mut(id))?;
-            check(count <= column.raw.capacity, "a component has too many rows")?;
+            check(count <= column.most_rows, "a component has too many rows")?;
             column.raw.count.set(count);
+            column.make_room(entities)?;
             for (part, length) in PARTS.into_iter().zip(lengths) {
                 check(
                     length <= column.used(part, next_entity),

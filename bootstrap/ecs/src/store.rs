@@ -13,7 +13,7 @@ pub struct ColumnId(pub u32);
 pub struct RawEntities {
     /// The entity that will be minted next.
     pub next: Cell<Entity>,
-    /// `next` must not pass this.
+    /// After `next` passes this, call [`Store::make_room`] before using the new entities.
     pub capacity: u32,
 }
 
@@ -21,20 +21,23 @@ pub struct RawEntities {
 pub struct Store {
     pub(crate) entities: Box<RawEntities>,
     pub(crate) columns: Vec<Column>,
+    /// The greatest that the entity counter can ever be.
+    pub(crate) limit: u32,
     when_full: fn(Error) -> !,
 }
 
 impl Store {
-    /// An empty store for entities below `capacity`. Capacity costs address space, not memory.
-    pub fn new(capacity: u32) -> Store {
+    /// An empty store for entities below `limit`, which costs at most address space.
+    pub fn new(limit: u32) -> Store {
         Store {
-            entities: Box::new(RawEntities { next: Cell::new(1), capacity: capacity.max(1) }),
+            entities: Box::new(RawEntities { next: Cell::new(1), capacity: 1 }),
             columns: Vec::new(),
+            limit: limit.max(1),
             when_full: |error| panic!("{error}"),
         }
     }
 
-    /// Sets what happens when a capacity is passed. Like running out of memory, that is not
+    /// Sets what happens when the store cannot grow. Like running out of memory, that is not
     /// something each caller can recover from; by default it panics with the error's text.
     pub fn when_full(&mut self, handler: fn(Error) -> !) {
         self.when_full = handler;
@@ -44,10 +47,10 @@ impl Store {
     #[inline]
     pub fn create(&mut self) -> Entity {
         let entity = self.entities.next.get();
-        if entity >= self.entities.capacity {
-            self.overflow(None);
-        }
         self.entities.next.set(entity + 1);
+        if entity >= self.entities.capacity {
+            self.make_room();
+        }
         entity
     }
 
@@ -67,7 +70,8 @@ impl Store {
         };
         let id = self.find(name).unwrap_or(ColumnId(self.columns.len() as u32));
         if id.0 as usize == self.columns.len() {
-            self.columns.push(Column::new(name, kind, size, self.entities.capacity)?);
+            self.columns.push(Column::new(name, kind, size, self.limit)?);
+            self.columns[id.0 as usize].make_room(self.entities.capacity)?;
         }
         let column = self.column(id);
         if (column.kind, column.size) != (kind, size) {
@@ -85,7 +89,7 @@ impl Store {
 
     /// Removes a component from every entity and gives its memory back. It stays registered.
     pub fn drop_column(&mut self, id: ColumnId) -> Result<(), Error> {
-        Ok(self.column_mut(id).release()?)
+        self.column_mut(id).release()
     }
 
     /// Forgets every entity and empties every component, touching only memory that was used.
@@ -106,13 +110,16 @@ impl Store {
         &self.column(id).raw
     }
 
-    /// Reports that a column, or with `None` the entity counter, has reached its capacity.
+    /// Raises each capacity that its counter has passed.
     #[cold]
-    pub fn overflow(&self, id: Option<ColumnId>) -> ! {
-        (self.when_full)(match id {
-            Some(id) => Error::ColumnFull { name: self.column(id).name.clone() },
-            None => Error::TooManyEntities { capacity: self.entities.capacity - 1 },
-        })
+    pub fn make_room(&mut self) {
+        self.grow().unwrap_or_else(|error| (self.when_full)(error));
+    }
+
+    pub(crate) fn grow(&mut self) -> Result<(), Error> {
+        let capacity = room_for(self.next_entity(), self.entities.capacity, self.limit);
+        self.entities.capacity = capacity.ok_or(Error::TooManyEntities { most: self.limit - 1 })?;
+        self.columns.iter_mut().try_for_each(|column| column.make_room(self.entities.capacity))
     }
 
     #[inline]
@@ -137,10 +144,10 @@ impl Store {
     pub(crate) fn append(&mut self, id: ColumnId, length: usize) -> usize {
         let raw = self.raw_column(id);
         let first = raw.count.get();
-        if length > (raw.capacity - first) as usize {
-            self.overflow(Some(id));
+        raw.count.set(first.saturating_add(length.try_into().unwrap_or(u32::MAX)));
+        if raw.count.get() > raw.capacity {
+            self.make_room();
         }
-        raw.count.set(first + length as u32);
         first as usize
     }
 }

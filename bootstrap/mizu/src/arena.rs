@@ -4,6 +4,8 @@
 //! Stubs, code and constants live in shared memory that is mapped twice. The program sees them
 //! executable or read-only; only the linker knows the second, writable view.
 
+use std::sync::LazyLock;
+
 use crate::*;
 
 /// The writable view is faulted in this many bytes at a time, which is cheaper than by the page.
@@ -18,20 +20,32 @@ pub(crate) enum Region {
     Variables,
 }
 
-const BOUNDS: [u32; 5] = [0, 64 << 20, 384 << 20, 1024 << 20, 2047 << 20];
+const BOUNDS: [usize; 5] = [0, 64 << 20, 384 << 20, 1024 << 20, 2047 << 20];
 const NAMES: [&str; 4] = ["functions", "code", "constants", "variables"];
 
 impl Region {
     /// The offsets that the region covers.
-    pub const fn bounds(self) -> Range<u32> {
-        BOUNDS[self as usize]..BOUNDS[self as usize + 1]
+    pub fn bounds(self) -> Range<usize> {
+        scaled(BOUNDS[self as usize])..scaled(BOUNDS[self as usize + 1])
     }
 }
 
+/// The size of a reservation, halved until an arena takes at most a quarter of the address space
+/// that the system has left. That makes a difference only under a limit, such as `ulimit -v`.
+pub(crate) fn scaled(size: usize) -> usize {
+    const FOUR_ARENAS: usize = 12 << 30;
+    const MOST_HALVINGS: usize = 5;
+    static HALVINGS: LazyLock<usize> = LazyLock::new(|| {
+        let probe = |size| MmapOptions::new().len(size).no_reserve_swap().map_anon();
+        (0..MOST_HALVINGS).take_while(|halvings| probe(FOUR_ARENAS >> halvings).is_err()).count()
+    });
+    size >> *HALVINGS
+}
+
 /// The arena's first this many bytes are executable.
-pub(crate) const EXECUTABLE_SIZE: usize = Region::Code.bounds().end as usize;
-const SHARED_SIZE: usize = Region::Constants.bounds().end as usize;
-const SIZE: usize = Region::Variables.bounds().end as usize;
+pub(crate) fn executable_size() -> usize {
+    Region::Code.bounds().end
+}
 
 /// Hands out zeroed memory, named by the address at which the program sees it.
 #[derive(Default)]
@@ -39,33 +53,36 @@ pub(crate) struct Arena {
     /// The program's view, and then the writable one.
     memory: Option<MmapRaw>,
     base: usize,
+    /// The size of the program's view.
+    size: usize,
     used: [usize; 4],
 }
 
 impl Arena {
     /// Reserves the memory, which must be done first.
     pub fn map(&mut self) -> io::Result<()> {
-        let memory = MmapOptions::new().len(SIZE + SHARED_SIZE).no_reserve_swap().map_anon()?;
+        let Range { start: shared, end: size } = Region::Variables.bounds();
+        let memory = MmapOptions::new().len(size + shared).no_reserve_swap().map_anon()?;
         let memory = self.memory.insert(memory.into());
-        let [view, writable] = [0, SIZE].map(|at| memory.as_mut_ptr().wrapping_add(at).cast());
+        let [view, writable] = [0, size].map(|at| memory.as_mut_ptr().wrapping_add(at).cast());
         // SAFETY: these change parts of our own reservation that nothing refers to yet.
         let failed = unsafe {
-            !share(view, writable)
-                || libc::mprotect(view, SHARED_SIZE, PROT_READ) != 0
-                || cfg!(jit) && libc::mprotect(view, EXECUTABLE_SIZE, PROT_READ | PROT_EXEC) != 0
+            !share(view, writable, shared)
+                || libc::mprotect(view, shared, PROT_READ) != 0
+                || cfg!(jit) && libc::mprotect(view, executable_size(), PROT_READ | PROT_EXEC) != 0
         };
-        self.base = view as usize;
-        self.used = std::array::from_fn(|region| self.address(BOUNDS[region]));
+        (self.base, self.size) = (view as usize, size);
+        self.used = std::array::from_fn(|region| self.address(scaled(BOUNDS[region])));
         if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
-    pub fn address(&self, offset: u32) -> usize {
-        self.base + offset as usize
+    pub fn address(&self, offset: usize) -> usize {
+        self.base + offset
     }
 
     #[cfg(jit)]
     pub fn holds(&self, address: usize) -> bool {
-        address.wrapping_sub(self.base) < SIZE
+        address.wrapping_sub(self.base) < self.size
     }
 
     /// The address that the next allocation with this alignment will have.
@@ -85,7 +102,7 @@ impl Arena {
             && let Some(memory) = &self.memory
         {
             // Where the kernel lacks this advice, the pages are faulted in one by one.
-            let offset = SIZE + from - self.address(0);
+            let offset = self.size + from - self.address(0);
             _ = memory.advise_range(Advice::PopulateWrite, offset, to - from);
         }
         Ok(start)
@@ -93,8 +110,8 @@ impl Arena {
 
     fn writable(&self, address: usize, size: usize) -> *mut u8 {
         let offset = address.wrapping_sub(self.address(0));
-        assert!(offset <= SIZE - size);
-        (address + if offset < SHARED_SIZE { SIZE } else { 0 }) as *mut u8
+        assert!(offset <= self.size - size);
+        (address + if offset < Region::Constants.bounds().end { self.size } else { 0 }) as *mut u8
     }
 
     /// Fills memory that the program has not been given yet.
@@ -123,19 +140,18 @@ impl Arena {
 }
 
 /// Maps the same new memory over what is at both addresses, and says whether it could.
-unsafe fn share(first: *mut c_void, second: *mut c_void) -> bool {
+unsafe fn share(first: *mut c_void, second: *mut c_void, size: usize) -> bool {
     let (access, flags) = (PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED);
     // SAFETY: the caller gives up both ranges. Moving zero bytes of a shared mapping duplicates it.
     unsafe {
-        let map = |at, more, file| libc::mmap(at, SHARED_SIZE, access, flags | more, file, 0) == at;
+        let map = |at, more, file| libc::mmap(at, size, access, flags | more, file, 0) == at;
         // `perf` names code only in anonymous memory, but emulators can share only a file.
         if cfg!(jit) {
             return map(second, MAP_ANONYMOUS, -1)
-                && libc::mremap(second, 0, SHARED_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, first)
-                    == first;
+                && libc::mremap(second, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, first) == first;
         }
         let file = libc::memfd_create(c"mizu".as_ptr(), libc::MFD_CLOEXEC);
-        let is_sized = libc::ftruncate(file, SHARED_SIZE as _) == 0;
+        let is_sized = libc::ftruncate(file, size as _) == 0;
         let is_shared = is_sized && map(first, 0, file) && map(second, 0, file);
         libc::close(file);
         is_shared

@@ -93,7 +93,7 @@ impl Layout {
     /// be called.
     pub fn stub(&mut self, symbol: Symbol) -> Result<usize> {
         if let Some(offset) = self.link(symbol).stub.checked_sub(1) {
-            return Ok(self.arena.address(offset));
+            return Ok(self.arena.address(offset as usize));
         }
         let address = self.arena.allocate(Region::Stubs, STUB_SIZE, 8)?;
         #[cfg(jit)]

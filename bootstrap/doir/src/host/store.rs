@@ -18,10 +18,10 @@ fn index(store: &Store, column: ColumnId) -> Index {
 }
 
 host_calls!(
-    /// Makes a store for entities below `capacity`.
-    fn store_create(capacity: u32) -> u32 {
+    /// Makes a store for entities below `limit`.
+    fn store_create(limit: u32) -> u32 {
         let stores = &mut session::borrow().scratch_stores;
-        stores.push_mut(Store::new(capacity)).when_full(crate::fault::store_is_full);
+        stores.push_mut(Store::new(limit)).when_full(crate::fault::store_is_full);
         stores.len() as u32
     }
 
@@ -33,9 +33,10 @@ host_calls!(
         with_store(store, Store::clear);
     }
 
-    /// Reports that a column has no room left or, for the greatest number, the store no entity.
-    fn store_overflow(store: u32, column: ColumnId) -> Never {
-        with_store(store, |store| store.overflow(Some(column).filter(|it| it.0 != u32::MAX)))
+    /// Raises each capacity, in any store, that its counter has passed.
+    fn stores_make_room() {
+        let Session { program, scratch_stores, .. } = &mut *session::borrow();
+        scratch_stores.iter_mut().chain([&mut program.store]).for_each(Store::make_room);
     }
 
     /// Finds or adds a component whose values take `size` bytes.

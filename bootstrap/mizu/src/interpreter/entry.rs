@@ -29,7 +29,8 @@ pub(crate) unsafe fn run(
     fork: Option<&Fork>,
 ) {
     let (limit, outer) = (stack_start(), Activation(INNERMOST.get()));
-    let entry = Activation(if outer.0 == 0 { limit + STACK_SIZE } else { outer.outgoing() });
+    let entry =
+        Activation(if outer.0 == 0 { limit + scaled(STACK_SIZE) } else { outer.outgoing() });
     let bottom = entry.0.wrapping_add_signed(LAST_FIXED.into()) & !15;
     if bottom < limit {
         overflow();

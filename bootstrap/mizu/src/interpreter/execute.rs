@@ -175,7 +175,7 @@ impl Interpreter<'_> {
         let activation = self.activation;
         let offset = address.wrapping_sub(self.machine.base as u64);
         let is_stub =
-            matches!(operation, Call | TailCall) || offset < Region::Stubs.bounds().end.into();
+            matches!(operation, Call | TailCall) || offset < Region::Stubs.bounds().end as u64;
         let is_tail = matches!(operation, TailCall | TailCallRegister);
         note(activation, step);
         let address = address as usize;

@@ -12,7 +12,7 @@ mod native;
 use self::activation::{Activation, DISCARD, LAST_FIXED, ROUTINE, STEP, Slot, integer, slot};
 use self::execute::{Interpreter, note, overflow};
 use self::{decode::Step, entry::fork};
-use crate::*;
+use crate::{arena::scaled, *};
 
 pub(crate) use decode::Routine;
 pub(crate) use entry::*;
@@ -60,12 +60,12 @@ impl Callee {
 /// Whether `address` lies in this thread's stack of activations.
 pub(crate) fn owns(address: usize) -> bool {
     let start = with_locals(|it| it.activations.as_ref().map(|stack| stack.as_ptr() as usize));
-    start.is_some_and(|start| address.wrapping_sub(start) < STACK_SIZE)
+    start.is_some_and(|start| address.wrapping_sub(start) < scaled(STACK_SIZE))
 }
 
 /// The lowest address of this thread's stack of activations.
 fn stack_start() -> usize {
-    let map = || match MmapOptions::new().len(STACK_SIZE).no_reserve_swap().map_anon() {
+    let map = || match MmapOptions::new().len(scaled(STACK_SIZE)).no_reserve_swap().map_anon() {
         Ok(stack) => MmapRaw::from(stack),
         Err(reason) => fault::raise(FaultKind::Link(Error::system("map a stack", reason))),
     };

@@ -52,7 +52,9 @@ impl Installer {
             let end = start + end as usize;
             let target = match (layout.link(symbol), addend) {
                 _ if symbol == Symbol(0) => layout.gateways.service,
-                (&mut Link { entry: entry @ 1.., .. }, CALL) => layout.arena.address(entry),
+                (&mut Link { entry: entry @ 1.., .. }, CALL) => {
+                    layout.arena.address(entry as usize)
+                }
                 (Link { waiting, .. }, CALL) => {
                     self.waiting.push((end - 4, *waiting));
                     *waiting = self.waiting.len();
@@ -76,7 +78,7 @@ impl Installer {
     pub fn connect(&mut self, layout: &mut Layout, symbol: Symbol, callee: Callee) -> Result<()> {
         let (stub, base) = (layout.stub(symbol)?, layout.arena.address(0));
         let entry = match callee {
-            Callee::Native(code) if code.wrapping_sub(base) < EXECUTABLE_SIZE => code,
+            Callee::Native(code) if code.wrapping_sub(base) < executable_size() => code,
             _ => place(gateway::thunk(begin(layout), callee, layout.gateways).bytes(), layout)?,
         };
         layout.arena.publish(stub, gateway::linked_stub(stub, entry, layout.gateways));

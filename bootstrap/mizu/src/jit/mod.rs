@@ -27,7 +27,7 @@ use crate::operation::{
 };
 use crate::register::{FLOAT_TEMPORARIES, SAVED, TEMPORARIES};
 use crate::*;
-use crate::{arena::EXECUTABLE_SIZE, arithmetic::sign_bit, backtrace::record, fault::MACHINE};
+use crate::{arena::executable_size, arithmetic::sign_bit, backtrace::record, fault::MACHINE};
 use crate::{link::Layout, link::Link, verify::LOOP_HEAD};
 
 pub(crate) use install::Installer;

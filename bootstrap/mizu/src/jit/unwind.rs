@@ -57,7 +57,7 @@ pub(crate) fn allow_execution() {
 
 fn protect(machine: &Machine, protection: c_int) {
     // SAFETY: this is the code of an arena, which no Rust reference points into.
-    unsafe { libc::mprotect(machine.base as *mut c_void, EXECUTABLE_SIZE, protection) };
+    unsafe { libc::mprotect(machine.base as *mut c_void, executable_size(), protection) };
 }
 
 type Visitor = extern "C" fn(context: *mut c_void, base: usize) -> c_int;
@@ -100,7 +100,7 @@ pub(crate) fn walk(machine: &Machine) {
             unsafe { (_Unwind_GetIPInfo(context, &mut is_exact), _Unwind_GetCFA(context)) };
         // A return address lies after its call, and so perhaps in the next instruction.
         let address = address.wrapping_sub(usize::from(is_exact == 0));
-        let is_ours = address.wrapping_sub(base) < EXECUTABLE_SIZE;
+        let is_ours = address.wrapping_sub(base) < executable_size();
         // The unwinder would go on into the frames of whoever resumed this fiber.
         let is_own = RUNNING.get().is_none_or(|it| (it.bounds.0..it.bounds.1).contains(&frame));
         if !is_ours || is_own && record(Site::Code(address)) { CONTINUE } else { STOP }
@@ -112,7 +112,7 @@ pub(crate) fn walk(machine: &Machine) {
             length: 20,
             distance_to_common: COMMON_ENTRY.len() as u32 + 4,
             start: machine.base,
-            size: EXECUTABLE_SIZE,
+            size: executable_size(),
             terminator: 0,
         });
         // SAFETY: the table is well formed, and is registered only while it lives.
@@ -131,7 +131,7 @@ pub(crate) fn classify(
     address: usize,
 ) -> (bool, bool) {
     let place = context.uc_mcontext.gregs[REG_RIP as usize] as usize;
-    let is_in = |base: usize| base != 0 && place.wrapping_sub(base) < EXECUTABLE_SIZE;
+    let is_in = |base: usize| base != 0 && place.wrapping_sub(base) < executable_size();
     let is_translated = MACHINE.get().is_some_and(|machine| is_in(machine.base));
     (is_translated, is_access && address == place && (is_translated || is_in(REVOKED.load(SeqCst))))
 }
@@ -140,8 +140,8 @@ pub(crate) fn classify(
 /// it back into the call.
 pub(crate) fn step_out(registers: &mut [libc::greg_t], address: usize) {
     let place = registers[REG_RIP as usize] as usize;
-    match MACHINE.get().map(|it| place.wrapping_sub(it.base)).filter(|&at| at < EXECUTABLE_SIZE) {
-        Some(offset) if Region::Stubs.bounds().contains(&(offset as u32)) => {}
+    match MACHINE.get().map(|it| place.wrapping_sub(it.base)).filter(|&at| at < executable_size()) {
+        Some(offset) if Region::Stubs.bounds().contains(&offset) => {}
         // SAFETY: an arena's code is always readable.
         Some(_) if unsafe { *(place as *const u8) } == PUSH_RBP => _ = record(Site::Code(place)),
         None if address == place => {}
