@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, run
+from harness import ROOT, Command, run
 
 WORKLOADS = ROOT / "tests" / "c_projects"
 MANIFEST = WORKLOADS / "sources" / "Cargo.toml"
 
 
-def folder_of(crate):
+def folder_of(crate: str) -> Path:
     """Where cargo keeps a crate. It fetches the crate if need be."""
     command = ["cargo", "metadata", "--locked", "--format-version=1", "--manifest-path", MANIFEST]
     packages = json.loads(run(command).stdout)["packages"]
@@ -24,7 +24,7 @@ class Project:
     sources: str
     flags: str
 
-    def arguments(self):
+    def arguments(self) -> Command:
         """What a C compiler needs to build it with the workload that the tests run."""
         sources = sorted(folder_of(self.crate).glob(self.sources))
         paths = [f"-I{sources[0].parent}", f'-DWORKLOADS="{WORKLOADS}"']

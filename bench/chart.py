@@ -3,6 +3,8 @@
 import math
 from html import escape
 
+from harness import Target
+
 LABEL_WIDTH = 430
 BAR_WIDTH = 330
 ROW_HEIGHT = 24
@@ -12,17 +14,17 @@ GREATEST_MARGIN = 16
 MET, MISSED, INK = "#2a9d5c", "#d1453b", "#777"
 
 
-def place_of(margin):
+def place_of(margin: float) -> float:
     held = min(max(margin, LEAST_MARGIN), GREATEST_MARGIN)
     share = math.log(held / LEAST_MARGIN) / math.log(GREATEST_MARGIN / LEAST_MARGIN)
     return LABEL_WIDTH + BAR_WIDTH * share
 
 
-def text(x, y, words, anchor):
+def text(x: float, y: int, words: str, anchor: str) -> str:
     return f'<text x="{x:.0f}" y="{y}" text-anchor="{anchor}" fill="{INK}">{escape(words)}</text>'
 
 
-def draw_row(target, top):
+def draw_row(target: Target, top: int) -> list[str]:
     left, right = sorted([place_of(1), place_of(target.margin)])
     colour = MET if target.margin >= 1 else MISSED
     return [
@@ -32,7 +34,7 @@ def draw_row(target, top):
     ]
 
 
-def draw(targets):
+def draw(targets: list[Target]) -> str:
     height = ROW_HEIGHT * (len(targets) + 1)
     parts = [f'<path d="M{place_of(1):.0f} 18 V{height}" stroke="{INK}"/>']
     parts.append(text(place_of(1), 12, "target", "middle"))

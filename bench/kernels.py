@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import ROOT, Failure
 
@@ -35,7 +36,7 @@ ADAPTATIONS = {
 }
 
 
-def enlarge(kernel, extension, scratch):
+def enlarge(kernel: Kernel, extension: str, scratch: Path) -> Path:
     """A copy of the kernel with its large N."""
     name = f"{kernel.name}.{extension}"
     size_line = re.compile(r"^(#define N|N :=) \d+$", re.MULTILINE)

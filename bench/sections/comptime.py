@@ -1,4 +1,9 @@
-"""Compile-time evaluation, whole process (in brackets: times DOIR's)"""
+"""Compile-time evaluation
+
+Each compiler evaluates the four kernels of [`bench/comptime`](../bench/comptime/README.md) while compiling.
+Most of DOIR's time is start-up. The figures in brackets are multiples of it. `clang-vm` is Clang's
+experimental constant interpreter.
+"""
 
 import importlib.util
 import shutil
@@ -7,9 +12,18 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import DOIR, is_installed, measure, measure_command, milliseconds
-from harness import print_table, print_target, run
-from kernels import KERNELS, SOURCES
+from harness import (
+    DOIR,
+    Command,
+    is_installed,
+    measure,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
+from kernels import KERNELS, SOURCES, Kernel
 
 
 @dataclass(frozen=True)
@@ -23,18 +37,18 @@ class Peer:
     flags: str
 
 
-def find_zig():
+def find_zig() -> str:
     """The binary itself, since `python3 -m ziglang` would add Python's start-up."""
     package = importlib.util.find_spec("ziglang")
     return str(Path(package.origin).parent / "zig") if package and package.origin else "zig"
 
 
-def find_rustc():
+def find_rustc() -> str:
     """The binary itself, since rustup's proxy would add its own start-up."""
     return run(["rustup", "which", "rustc"]).stdout.strip() if shutil.which("rustup") else "rustc"
 
 
-def comptime_peers():
+def comptime_peers() -> list[Peer]:
     clang = "clang++-19" if shutil.which("clang++-19") else "clang++"
     clang_flags = "-std=c++20 -fsyntax-only -fconstexpr-steps=2000000000"
     gcc_limits = "-fconstexpr-ops-limit=100000000000 -fconstexpr-loop-limit=2000000000"
@@ -50,24 +64,24 @@ def comptime_peers():
     ]
 
 
-def peer_command(peer, source, scratch):
+def peer_command(peer: Peer, source: Path, scratch: Path) -> Command:
     folders = {"fresh": tempfile.mkdtemp(dir=scratch), "warm": scratch / "warm"}
     return [peer.program, *(flag.format(**folders) for flag in peer.flags.split()), source]
 
 
-def measure_peer(peer, kernel, scratch):
+def measure_peer(peer: Peer, kernel: Kernel, scratch: Path) -> float:
     source = SOURCES / f"{kernel.name}.{peer.extension}"
     return measure(lambda: peer_command(peer, source, scratch))
 
 
-def warm_up(peer, scratch):
+def warm_up(peer: Peer, scratch: Path) -> None:
     """Compiles an empty file, which loads the compiler from disk and fills its global cache."""
     empty = scratch / f"empty.{peer.extension}"
     empty.touch()
     run(peer_command(peer, empty, scratch))
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     peers = [peer for peer in comptime_peers() if is_installed(peer.name, peer.program)]
     for peer in peers:
         warm_up(peer, scratch)

@@ -1,9 +1,23 @@
-"""Mizu's engines on the thesis's two programs, whole process (in brackets: times gcc's)"""
+"""Mizu's engines
+
+Recursive fib(40), and a bubble sort of 1,100 integers, compiled from DOIR or written in assembly with
+computed jumps. One sort is mostly start-up, so the targets use 100. In brackets: multiples of gcc's time.
+"""
 
 import re
+from pathlib import Path
 
-from harness import DOIR, ROOT, Failure, is_installed, measure_command, milliseconds
-from harness import print_table, print_target, run
+from harness import (
+    DOIR,
+    ROOT,
+    Failure,
+    is_installed,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
 
 SOURCES = ROOT / "bench" / "engines"
 # A title, the name of the sources, and how many times they sort. One sort is mostly start-up.
@@ -23,7 +37,7 @@ GOALS = [
 ]
 
 
-def copy_source(name, rounds, scratch):
+def copy_source(name: str, rounds: int | None, scratch: Path) -> Path:
     text = (SOURCES / name).read_text()
     if rounds is not None:
         text, count = re.subn(r"(ROUNDS\W+)100", rf"\g<1>{rounds}", text)
@@ -33,10 +47,12 @@ def copy_source(name, rounds, scratch):
     return scratch / name
 
 
-def measure_program(name, rounds, peers, scratch):
+def measure_program(
+    name: str, rounds: int | None, peers: list[tuple[str, str, str]], scratch: Path
+) -> dict[str, float]:
     """The seconds that each way of running it takes."""
 
-    def source(extension):
+    def source(extension: str) -> Path:
         return copy_source(f"{name}.{extension}", rounds, scratch)
 
     native, compiled, assembled = (scratch / file for file in ["native", "a.mizu", "b.mizu"])
@@ -59,7 +75,7 @@ def measure_program(name, rounds, peers, scratch):
     return times
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("gcc", "gcc"):
         return
     peers = [peer for peer in PEERS if is_installed(*peer[:2])]

@@ -1,19 +1,33 @@
-"""Building hello world into an executable"""
+"""Hello world
 
-from harness import DOIR, ROOT, is_installed, measure_command, milliseconds
-from harness import print_table, print_target, run
+From source to an executable.
+"""
+
+from pathlib import Path
+
+from harness import (
+    DOIR,
+    ROOT,
+    Command,
+    is_installed,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
 
 HELLO = "Hello, world!\n"
 HELLO_IN_C = '#include <stdio.h>\nint main(void) { printf("Hello, world!\\n"); }\n'
 
 
-def measure_build(command, executable):
+def measure_build(command: Command, executable: Path) -> float:
     seconds = measure_command([*command, "-o", executable])
     run([executable], HELLO)
     return seconds
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     ours = measure_build([DOIR, "build", ROOT / "examples" / "hello.doir"], scratch / "hello")
     source = scratch / "hello.c"
     source.write_text(HELLO_IN_C)

@@ -1,6 +1,11 @@
-"""Editing a copy of the default interface, and building hello world with it"""
+"""An edited interface
 
-from harness import DOIR, ROOT, Failure, measure, milliseconds, print_table, print_target, run
+Hello world is built with a newly edited copy of the default interface, given by `--interface`.
+"""
+
+from pathlib import Path
+
+from harness import DOIR, ROOT, Command, Failure, measure, milliseconds, print_table, print_target, run
 from sections.hello import HELLO, measure_build
 
 # The copy of the default interface gains a pass, which makes each function print the edit's number.
@@ -15,16 +20,16 @@ announce : (context: *driver.Context) = {
 """
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     default = (ROOT / "selfhost" / "interface.doir").read_text()
     if default.count(CHECK_STEP) != 1:
         raise Failure("the default interface no longer has the step that the pass goes before")
     copy = scratch / "interface.doir"
     executable = scratch / "hello"
     build = [DOIR, "build", ROOT / "examples" / "hello.doir"]
-    edits = []
+    edits: list[str] = []
 
-    def edit_and_build():
+    def edit_and_build() -> Command:
         edits.append(f"edit {len(edits)}")
         added_pass = ADDED_PASS.replace("EDIT", edits[-1])
         copy.write_text(default.replace(CHECK_STEP, ADD_PASS_STEP + CHECK_STEP) + added_pass)
@@ -33,9 +38,11 @@ def report(scratch):
     plain = measure_build(build, executable)
     edited = measure(edit_and_build)
     run([executable], f"{edits[-1]}: {HELLO}")
-    print_table([
-        ["interface", "time", "times the default's"],
-        ["default", milliseconds(plain), ""],
-        ["edited copy, with a pass", milliseconds(edited), f"{edited / plain:.2f}x"],
-    ])
+    print_table(
+        [
+            ["interface", "time", "times the default's"],
+            ["default", milliseconds(plain), ""],
+            ["edited copy, with a pass", milliseconds(edited), f"{edited / plain:.2f}x"],
+        ]
+    )
     print_target("hello world: an edited interface / the default", edited / plain, at_most=3)

@@ -1,12 +1,17 @@
-"""Enlarged kernels: DOIR's whole process, evaluating while compiling, and gcc -O2's run time"""
+"""Long compile-time evaluation
+
+The same kernels, enlarged. DOIR compiles and evaluates them, and gcc's build of the C version only runs.
+The bubble sort flatters DOIR: `gcc -O2` vectorises its swap, which makes it several times slower.
+"""
 
 import statistics
+from pathlib import Path
 
 from harness import DOIR, is_installed, measure_command, milliseconds, print_table, print_target, run
 from kernels import KERNELS, enlarge
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("gcc", "gcc"):
         return
     rows = [["kernel", "N", "doir", "gcc -O2", "doir / gcc"]]

@@ -1,9 +1,22 @@
-"""Lox beside the same programs in Lua 5.4, whole process (in brackets: times as fast as Lua)"""
+"""Lox
 
+The programs of `bench/lox`, beside the same in Lua 5.4. In brackets: how many times as fast as Lua.
+"""
+
+from pathlib import Path
 from statistics import geometric_mean
 
-from harness import DOIR, ROOT, is_installed, measure_command, milliseconds, print_table
-from harness import print_target, run
+from harness import (
+    DOIR,
+    ROOT,
+    Command,
+    is_installed,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
 
 SOURCES = ROOT / "bench" / "lox"
 PLUGIN = ["--plugin", ROOT / "examples" / "lox" / "lox.doir"]
@@ -11,7 +24,7 @@ PROGRAMS = ["calls", "methods", "allocation", "strings", "equality"]
 WAYS = ["executable", "doir run, compiling included"]
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("Lua", "lua5.4"):
         return
     rows, leads = [["", "Lua", *WAYS]], []
@@ -20,7 +33,7 @@ def report(scratch):
         expected = run(lua).stdout
         run([DOIR, "build", *PLUGIN, script, "-o", scratch / name])
         theirs = measure_command(lua, expected)
-        commands = [[scratch / name], [DOIR, "run", *PLUGIN, script]]
+        commands: list[Command] = [[scratch / name], [DOIR, "run", *PLUGIN, script]]
         ours = [measure_command(command, expected) for command in commands]
         leads.append([theirs / time for time in ours])
         cells = [f"{milliseconds(time)} ({theirs / time:.1f}x)" for time in ours]

@@ -1,7 +1,11 @@
-"""Reading, folding and printing 100,000 operations of MLIR"""
+"""MLIR
 
-from harness import DOIR, Failure, is_installed, measure_command, milliseconds
-from harness import print_table, print_target, run
+A file of 100,000 operations is read and printed, with and without folding.
+"""
+
+from pathlib import Path
+
+from harness import DOIR, Failure, is_installed, measure_command, milliseconds, print_table, print_target, run
 
 OPT = "mlir-opt-19"
 FUNCTIONS = 100
@@ -10,11 +14,11 @@ STEPS = 499
 ARITHMETIC = ["addi", "muli", "xori", "subi"]
 
 
-def constant(name, value):
+def constant(name: str, value: int) -> str:
     return f'  %{name} = "arith.constant"() <{{value = {value} : i32}}> : () -> i32\n'
 
 
-def function(number):
+def function(number: int) -> str:
     """A chain of arithmetic on constants, which folds to one."""
     header = f'function_type = () -> i32, sym_name = "f{number}"'
     lines = [f'"func.func"() <{{{header}}}> ({{\n', constant("v0", number)]
@@ -26,7 +30,7 @@ def function(number):
     return "".join(lines)
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("MLIR", OPT):
         return
     source, ours, theirs = (scratch / f"{name}.mlir" for name in ["source", "ours", "theirs"])
@@ -39,9 +43,7 @@ def report(scratch):
     ratios = {}
     for job, (our_flags, their_flags) in jobs.items():
         our_time = measure_command([DOIR, "mlir", *our_flags, source, "-o", ours])
-        their_time = measure_command(
-            [OPT, "--mlir-print-op-generic", *their_flags, source, "-o", theirs]
-        )
+        their_time = measure_command([OPT, "--mlir-print-op-generic", *their_flags, source, "-o", theirs])
         if run([OPT, ours]).stdout != run([OPT, theirs]).stdout:
             raise Failure(f"the results of {job} differ")
         ratios[job] = their_time / our_time

@@ -1,20 +1,25 @@
-"""Lua, SQLite, zlib and the enlarged kernels at -O2, beside gcc -O2"""
+"""C at -O2
+
+Lua, SQLite and zlib run the workloads of `tests/c_projects`, and the enlarged kernels run as C. DOIR does
+not vectorise, so a loop that gcc does vectorise well can be several times slower than gcc's.
+"""
 
 import statistics
+from pathlib import Path
 
 from c_sources import PROJECTS
-from harness import DOIR, is_installed, measure_command, milliseconds, print_table, print_target, run
+from harness import DOIR, Command, is_installed, measure_command, milliseconds, print_table, print_target, run
 from kernels import KERNELS, enlarge
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("gcc", "gcc"):
         return
     ours, theirs = scratch / "ours", scratch / "theirs"
     rows = [["program", "doir", "gcc", "doir / gcc", "doir compiles", "gcc compiles", "gcc / doir"]]
     slowdowns, leads = [], []
 
-    def compare(name, our_build, their_build):
+    def compare(name: str, our_build: Command, their_build: Command) -> float:
         builds = [measure_command([*our_build, "-o", ours]), measure_command([*their_build, "-o", theirs])]
         result = run([theirs]).stdout
         times = [measure_command([ours], result), measure_command([theirs], result)]
@@ -31,7 +36,10 @@ def report(scratch):
         words = ["-O2", enlarge(kernel, "c", scratch)]
         compare(kernel.name, [DOIR, "cc", *words], ["gcc", *words])
     mean = statistics.geometric_mean(slowdowns)
-    print_table([*rows, ["geometric mean", "", "", f"{mean:.2f}x", "", "", ""]])
+    of_projects = statistics.geometric_mean(slowdowns[: len(PROJECTS)])
+    for title, ratio in [("geometric mean", mean), ("the same, of the first three", of_projects)]:
+        rows.append([title, "", "", f"{ratio:.2f}x", "", "", ""])
+    print_table(rows)
     print_target("run time at -O2, geometric mean: doir / gcc", mean, at_most=1.3)
     print_target("run time at -O2, at worst: doir / gcc", max(slowdowns), at_most=1.8)
     print_target("compile time of the projects at -O2, at worst: gcc / doir", min(leads), at_least=10)

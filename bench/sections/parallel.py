@@ -1,14 +1,27 @@
-"""`parallel_for` on compute-bound work, with one core and with two"""
+"""Threads
+
+`parallel_for` runs compute-bound work on one core and on two.
+"""
 
 import os
+from pathlib import Path
 
-from harness import DOIR, ROOT, is_installed, measure_command, milliseconds
-from harness import print_table, print_target, run
+from harness import (
+    DOIR,
+    ROOT,
+    Command,
+    is_installed,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
 
 SOURCE = ROOT / "bench" / "engines" / "parallel.doir"
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         print("This section is skipped: it needs two cores")
@@ -21,7 +34,8 @@ def report(scratch):
     result = run([*one, native]).stdout
     rows = [["", "one core", "two cores", "speed-up"]]
     gains = []
-    for name, command in [("native", [native]), ("Mizu's JIT", [DOIR, "run", "-O2", SOURCE])]:
+    ways: dict[str, Command] = {"native": [native], "Mizu's JIT": [DOIR, "run", "-O2", SOURCE]}
+    for name, command in ways.items():
         alone, shared = (measure_command([*pinning, *command], result) for pinning in [one, two])
         gains.append(alone / shared)
         rows.append([name, milliseconds(alone), milliseconds(shared), f"{gains[-1]:.2f}x"])

@@ -1,11 +1,16 @@
-"""Loading a plugin, with and without the cache"""
+"""The cache of plugins
+
+A one-line program is checked, with its front end compiled afresh or taken from the cache.
+"""
+
+from pathlib import Path
 
 from harness import DOIR, ROOT, measure_command, milliseconds, print_table, run
 
 SAMPLES = {"calc": "1 + 2\n", "lox": "print 1 + 2;\n"}
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     rows = [["plugin", "compiled", "cached", "ratio"]]
     for name, text in SAMPLES.items():
         source = scratch / f"sum.{name}"

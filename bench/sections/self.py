@@ -1,11 +1,18 @@
-"""The compiler compiling itself, by pass"""
+"""The compiler compiling itself
+
+It checks its own and the library's source, and builds its image at `-O2`. `other` is start-up and writing
+the image. `--timings` prints the same passes for any build.
+"""
 
 import re
+from pathlib import Path
 
 from harness import DOIR, IMAGE, Failure, milliseconds, print_table, run
 
+LEAST_SHARE = 0.02
 
-def report(scratch):
+
+def report(scratch: Path) -> None:
     output = scratch / "compiler.image"
     sources = ["--root", ".", "--image", IMAGE, "selfhost/main.doir"]
     report = run([DOIR, "bootstrap", *sources, "-o", output, "--timings"]).stderr
@@ -19,9 +26,11 @@ def report(scratch):
     total = int(passes[-1][1])
     rows = [["pass", "time", "share", "lines per second", "rise in peak memory"]]
     for name, microseconds, kibibytes in passes:
-        spent = max(int(microseconds), 1)
+        spent = int(microseconds)
+        if spent < total * LEAST_SHARE:
+            continue
         speed = f"{lines * 1e6 / spent:,.0f}"
         memory = f"{int(kibibytes) / 1024:.1f} MiB"
         rows.append([name, milliseconds(spent / 1e6), f"{spent / total:.1%}", speed, memory])
-    print(f"{lines:,} lines\n")
+    print(f"That is {lines:,} lines. Passes that take under {LEAST_SHARE:.0%} of the time are left out.\n")
     print_table(rows)

@@ -1,8 +1,21 @@
-"""Compiling the SQLite amalgamation to an object at -O0"""
+"""C at -O0
+
+The SQLite amalgamation is compiled to an object.
+"""
+
+from pathlib import Path
 
 from c_sources import folder_of
-from harness import DOIR, is_installed, measure_command, milliseconds, peak_mebibytes
-from harness import print_table, print_target, run
+from harness import (
+    DOIR,
+    is_installed,
+    measure_command,
+    milliseconds,
+    peak_mebibytes,
+    print_table,
+    print_target,
+    run,
+)
 
 PEERS = {"gcc": "gcc", "clang": "clang-19", "tcc": "tcc"}
 
@@ -19,7 +32,7 @@ int main(void) {
 """
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     folder = folder_of("libsqlite3-sys") / "sqlite3"
     compilers = {"doir cc": [DOIR, "cc"]}
     compilers |= {name: [program] for name, program in PEERS.items() if is_installed(name, program)}

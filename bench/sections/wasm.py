@@ -1,12 +1,27 @@
-"""WebAssembly: what treegraph scheduling saves, and the kernels beside clang's"""
+"""WebAssembly and stack machines
+
+Modules run under Node. The first table gives what treegraph scheduling leaves of the cost of a temporary
+for every value. The second has the enlarged C kernels beside Clang's, both at `-O2`.
+"""
 
 import re
+from pathlib import Path
 
-from harness import DOIR, ROOT, is_installed, measure_command, milliseconds, print_table, print_target, run
-from kernels import KERNELS, SOURCES, enlarge
+from harness import (
+    DOIR,
+    ROOT,
+    Command,
+    is_installed,
+    measure_command,
+    milliseconds,
+    print_table,
+    print_target,
+    run,
+)
+from kernels import KERNELS, SOURCES, Kernel, enlarge
 
 # A kernel is one long call, which V8 would otherwise leave in its baseline compiler's code.
-NODE = ["node", "--no-liftoff", ROOT / "backends/wasm/run.mjs"]
+NODE: Command = ["node", "--no-liftoff", ROOT / "backends/wasm/run.mjs"]
 EXAMPLE = ROOT / "examples/extensions/stack_machine.doir"
 CLANG = ["clang-19", "--target=wasm32", "-O2", "-mbulk-memory", "-nostdlib", "-Wl,--no-entry,--export=run"]
 CLANG += ["-Wl,-z,stack-size=8388608"]
@@ -14,7 +29,7 @@ CALL_RUN = """const module = new WebAssembly.Module(fs.readFileSync(process.argv
 console.log(String(new WebAssembly.Instance(module).exports.run()))"""
 
 
-def report(scratch):
+def report(scratch: Path) -> None:
     if not is_installed("WebAssembly", "node"):
         return
     report_scheduler(scratch)
@@ -22,13 +37,13 @@ def report(scratch):
         report_kernels(scratch)
 
 
-def at_run_time(source, scratch):
+def at_run_time(source: Path, scratch: Path) -> Path:
     copy = scratch / f"run_time_{source.name}"
     copy.write_text(source.read_text().replace("comptime ", ""))
     return copy
 
 
-def report_scheduler(scratch):
+def report_scheduler(scratch: Path) -> None:
     interpreter, program = scratch / "interpreter", scratch / "program"
     run([DOIR, "build", "-O2", EXAMPLE.with_suffix("") / "interpreter.doir", "-o", interpreter])
     rows = [["target", "kernel", "instructions", "bytes", "time"]]
@@ -39,19 +54,30 @@ def report_scheduler(scratch):
         ]:
             figures, result = [], None
             for name in [f"{target}_unscheduled", target]:
-                build = [DOIR, "build", "-O2", "--plugin", plugin, "--target", name, at_run_time(source, scratch)]
+                build = [
+                    DOIR,
+                    "build",
+                    "-O2",
+                    "--plugin",
+                    plugin,
+                    "--target",
+                    name,
+                    at_run_time(source, scratch),
+                ]
                 listing = run([*build, "--emit", "machine", "-o", "-"]).stdout
                 run([*build, "-o", program])
                 result = result or run([*runner, program]).stdout
                 time = measure_command([*runner, program], result)
                 figures.append([listing.count("\n  "), program.stat().st_size, round(time * 1000)])
-            cells = [f"{new} of {old}{unit} ({new / old - 1:+.0%})" for old, new, unit in zip(*figures, ["", "", " ms"])]
+            cells = [
+                f"{new} of {old}{unit} ({new / old - 1:+.0%})"
+                for old, new, unit in zip(*figures, ["", "", " ms"])
+            ]
             rows.append([target, kernel.name, *cells])
-    print("Scheduled, of what a temporary for every value takes:\n")
     print_table([rows[0], *sorted(rows[1:])])
 
 
-def freestanding(kernel, scratch):
+def freestanding(kernel: Kernel, scratch: Path) -> Path:
     """The enlarged C kernel, as a function `run` that returns what it printed."""
     path = enlarge(kernel, "c", scratch)
     text = re.sub(r"#include <std(io|lib).h>", "", path.read_text())
@@ -61,7 +87,7 @@ def freestanding(kernel, scratch):
     return path
 
 
-def report_kernels(scratch):
+def report_kernels(scratch: Path) -> None:
     ours, theirs = scratch / "ours.wasm", scratch / "theirs.wasm"
     rows, ratios = [["kernel", "doir", "clang", "doir / clang"]], []
     for kernel in KERNELS:
