@@ -5,7 +5,8 @@
 #   test        every test; FILTER=text runs only the DOIR tests whose names contain the text
 #   lint        both formatters' checks, clippy, and the compiler's check of its own source
 #   format      formats the Rust and the DOIR
-#   bench       the benchmarks, beside whichever other compilers are installed
+#   bench       the benchmarks, beside whichever other compilers are installed; INTO=docs renews the
+#               manual's page
 #   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64,
 #               and OPTIONS for csmith itself
 #   mutate-mlir gives `doir mlir` MUTATIONS damaged files, none of which may crash it
@@ -13,8 +14,10 @@
 #               random DOIR programs on every target, at each level; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
 #   test-mlir   every program and many random ones, to and from MLIR, against its runner
+#   test-install
+#               installs with Cargo and from the archive, and tries both with no sources in reach
 #   test-tools  installs what test and lint need, on Debian
-#   install     copies the compiler to PREFIX
+#   install     copies the compiler, its shell completions and its examples to PREFIX
 #   dist        packs it as build/doir-VERSION-SYSTEM.tar.gz
 
 PREFIX ?= /usr/local
@@ -29,8 +32,12 @@ STAGES := build/stages
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 PACKAGE := doir-$(VERSION)-$(shell uname -m)-linux
 
+# A binary that carried the DOIR sources would have to be built again whenever one changed.
+CARGO_FLAGS := --release --no-default-features
+SUITE = $(CARGO) test $(CARGO_FLAGS) -p doir --test suite --
+
 # Folders are listed too, so that removing a file also rebuilds.
-RUST_SOURCES := Cargo.toml Cargo.lock $(wildcard bootstrap/*/Cargo.toml) \
+RUST_SOURCES := Cargo.toml Cargo.lock $(wildcard bootstrap/*/Cargo.toml bootstrap/*/build.rs) \
 	$(shell find bootstrap/*/src -name '*.rs' -o -type d)
 DOIR_SOURCES := $(shell find selfhost backends stdlib -name '*.doir' -o -name '*.h' -o -name '*.html' -o -type d)
 
@@ -42,7 +49,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-mlir test-tools install dist clean mutate-mlir
+.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-mlir test-install test-tools install dist clean mutate-mlir
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -50,7 +57,7 @@ stage1: $(STAGES)/seeded.image
 stage2: $(IMAGE)
 
 $(DOIR): $(RUST_SOURCES)
-	$(CARGO) build --release -p doir
+	$(CARGO) build $(CARGO_FLAGS) -p doir
 	install -D $(CARGO_TARGET_DIR)/release/doir $@
 
 $(STAGES)/seeded.image: $(DOIR) $(DOIR_SOURCES)
@@ -72,17 +79,31 @@ $(IMAGE): $(STAGES)/whole.image $(STAGES)/again.image
 
 test: stage2
 ifdef FILTER
-	$(CARGO) test --release -p doir --test suite -- '$(FILTER)'
+	$(SUITE) '$(FILTER)'
 else
-	$(CARGO) test --release --workspace --no-fail-fast
-	$(CARGO) test --release -p mizu --no-default-features --test machine
+	$(CARGO) test $(CARGO_FLAGS) --workspace --no-fail-fast
+	$(CARGO) test $(CARGO_FLAGS) -p mizu --test machine
 endif
 
 test-abi: stage2
-	ABI_SIGNATURES=2000 $(CARGO) test --release -p doir --test suite -- abi/
+	ABI_SIGNATURES=2000 $(SUITE) abi/
 
 test-mlir: stage2
-	MLIR_EVERYTHING=1 $(CARGO) test --release -p doir --test suite -- mlir_compiling/
+	MLIR_EVERYTHING=1 $(SUITE) mlir_compiling/
+
+# Cargo installs from a repository that holds the working tree. That then goes, with Cargo's copies.
+TRIAL := $(CURDIR)/build/trial
+REPOSITORY := $(TRIAL)/doir-trial
+test-install: dist
+	rm -rf "$(TRIAL)" && mkdir -p "$(REPOSITORY)" "$(TRIAL)/archive"
+	cp -R $(filter-out build target,$(wildcard *)) "$(REPOSITORY)"
+	cd "$(REPOSITORY)" && git init -q && git add . && \
+		git -c user.name=doir -c user.email=doir@localhost commit -qm Trial
+	$(CARGO) install --locked --git "file://$(REPOSITORY)" doir --root "$(TRIAL)/cargo" \
+		--target-dir $(CARGO_TARGET_DIR)
+	rm -rf "$(REPOSITORY)" "$${CARGO_HOME:-$$HOME/.cargo}"/git/*/doir-trial-*
+	tar -C "$(TRIAL)/archive" -xzf build/$(PACKAGE).tar.gz --strip-components=1
+	INSTALLATIONS="$(TRIAL)" $(SUITE) installation/
 
 lint: stage2
 	$(CARGO) fmt --check
@@ -98,17 +119,18 @@ format: $(DOIR)
 	$(CARGO) fmt
 	@echo doir fmt; $(DOIR) fmt $(FORMATTED)
 
+INTO ?= build
 bench: stage2
-	python3 bench/run.py --chart build/targets.svg
+	python3 bench/run.py --into $(INTO)
 
 MUTATIONS ?= 20000
 mutate-mlir: stage2
-	MLIR_MUTATIONS=$(MUTATIONS) $(CARGO) test --release -p doir --test suite -- mlir_text/mutations
+	MLIR_MUTATIONS=$(MUTATIONS) $(SUITE) mlir_text/mutations
 
 SEEDS ?= 1-1000
 csmith: stage2
 	CSMITH_SEEDS='$(SEEDS)' CSMITH_LEVELS='$(LEVELS)' CSMITH_TARGET='$(TARGET)' \
-		CSMITH_OPTIONS='$(OPTIONS)' $(CARGO) test --release -p doir --test suite -- c/csmith/ --format terse
+		CSMITH_OPTIONS='$(OPTIONS)' $(SUITE) c/csmith/ --format terse
 
 random-programs: stage2
 	python3 tests/optimise/random/compare.py $(DOIR) '$(SEEDS)' $(TARGET)
@@ -121,7 +143,7 @@ TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:uti
 	/usr/include/csmith/csmith.h:libcsmith-dev
 TEST_TOOLS += gdb-multiarch:gdb-multiarch eu-elflint:elfutils g++:g++
 TEST_TOOLS += node:nodejs wasm-validate:wabt chromium:chromium
-TEST_TOOLS += zsh:zsh fish:fish
+TEST_TOOLS += zsh:zsh fish:fish git:git strace:strace
 TEST_TOOLS += mlir-opt-19:mlir-19-tools /usr/lib/python3*/ensurepip:python3-venv
 # xDSL is not in Debian, so it gets a Python environment of its own.
 XDSL := build/xdsl
@@ -140,15 +162,25 @@ test-tools:
 	$(CARGO) fmt --version || rustup component add rustfmt
 	$(CARGO) clippy --version || rustup component add clippy
 
+SHARE = $(DESTDIR)$(PREFIX)/share
+completions = mkdir -p "$(SHARE)/$(dir $2)" && $(DOIR) completions $1 > "$(SHARE)/$2"
+
 install: stage2
 	install -D $(DOIR) "$(DESTDIR)$(PREFIX)/bin/doir"
 	install -D -m 644 $(IMAGE) "$(DESTDIR)$(PREFIX)/lib/doir/compiler.image"
+	$(call completions,bash,bash-completion/completions/doir)
+	$(call completions,zsh,zsh/site-functions/_doir)
+	$(call completions,fish,fish/vendor_completions.d/doir.fish)
+	rm -rf "$(SHARE)/doir/examples"
+	install -D -m 644 backends/wasm/run.mjs "$(SHARE)/doir/run.mjs"
+	cp -R examples "$(SHARE)/doir"
 
 dist: stage2
 	rm -rf build/$(PACKAGE)
 	$(MAKE) install DESTDIR= PREFIX=build/$(PACKAGE)
-	cp -R README.md LICENSE docs examples build/$(PACKAGE)
-	tar -C build -czf build/$(PACKAGE).tar.gz $(PACKAGE)
+	mv build/$(PACKAGE)/share/doir/examples build/$(PACKAGE)
+	cp -R README.md LICENSE docs $(wildcard editors) build/$(PACKAGE)
+	tar -C build --owner=0 --group=0 -czf build/$(PACKAGE).tar.gz $(PACKAGE)
 
 clean:
 	rm -rf build

@@ -5,24 +5,22 @@ use crate::*;
 
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
-    cli::OPTIONS.get_or_init(|| command_line.options);
+    let root = cli::OPTIONS.get_or_init(|| command_line.options).root.as_deref();
     match command_line.action {
-        Action::Compile { arguments } => compile(arguments.into_iter().map(Text::of).collect()),
+        Action::Compile { arguments } => compile(&arguments, root),
         Action::Seed { file, output: Some(path), .. } if output::is_same_file(&path, &file) => {
             Err(Failure::new(status::USAGE, "the output would overwrite the input".into()))
         }
         Action::Seed { file, output: Some(path), .. } => {
-            let (Compiled { program, entry }, parsed) = seed(&file, "start")?;
+            let (Compiled { program, entry }, parsed) = seed(&file, "start", root)?;
             image::write(&path, program, entry, &parsed.store, false)?;
             Ok(status::SUCCESS)
         }
         Action::Seed { file, output: None, arguments, .. } => {
-            let (Compiled { program, entry }, parsed) = seed(&file, "main")?;
-            let (compiler_store, last_compiler_symbol) =
-                (Some(parsed), program.symbols().last().unwrap_or_default());
-            Session { compiler_store, last_compiler_symbol, ..session_from_source()? }.install();
+            let Compiled { program, entry } = seed_to_run(&file, "main", root)?;
             let arguments = [file.into()].into_iter().chain(arguments).map(Text::of);
             host::set_arguments(&Slice::from_iter(arguments));
+            signals::let_writes_kill(true);
             Phase::Program.enter();
             run_requested_program(call(program, entry, &[], Default::default())?)
         }
@@ -31,26 +29,56 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
 
 /// Runs the compiler in the image. Its snapshot is the program store, unless the library is to be
 /// read from source.
-fn compile(arguments: Slice<Text>) -> Outcome<i32> {
-    let (options, image) = (options(), image::open(options().image.clone())?);
-    let builds_image = arguments.first().is_some_and(|command| **command == *b"bootstrap");
-    let session = if builds_image || !image.has_library || options.root.is_some() {
-        Session { compiler_store: Some(image.snapshot), ..session_from_source()? }
+fn compile(arguments: &[OsString], root: Option<&Path>) -> Outcome<i32> {
+    let image = installation::find_image()?.map_or_else(|| first_run(arguments), Ok)?;
+    let session = if builds_image(arguments) || !image.has_library || root.is_some() {
+        Session { compiler_store: Some(image.snapshot), ..session_from_source(root)? }
     } else {
         Session { program: image.snapshot, ..Session::default() }
     };
-    let root = Text::of(session.root.clone().unwrap_or_default());
-    Session { last_compiler_symbol: image.program.symbols().last().unwrap_or_default(), ..session }
-        .install();
-    let (timings, verify, allows_ffi) = (options.timings, options.verify, options.allows("ffi"));
-    let request = Request { arguments, root, builds_image, timings, verify, allows_ffi };
+    let last_compiler_symbol = image.program.symbols().last().unwrap_or_default();
+    Session { last_compiler_symbol, image: Some(image.bytes), ..session }.install();
+    let request = request(arguments);
     let setup = mizu::Options { translations: image.translations, ..Default::default() };
     run_requested_program(call(image.program, image.entry, &[&raw const request as u64], setup)?)
 }
 
-/// A session that reads the library's sources, from the current folder unless one is given.
-fn session_from_source() -> Outcome<Session> {
-    let root = options().root.as_deref().unwrap_or(Path::new("."));
+/// Runs the program that builds the image. If that gives none, it has answered or failed.
+fn first_run(arguments: &[OsString]) -> Outcome<Image> {
+    let file = Path::new(CARRIED_ROOT).join("selfhost/first_run/main.doir");
+    let Compiled { program, entry } = seed_to_run(&file, "start", None)?;
+    let paths = Slice::from_iter(installation::cache_paths().map(Text::of));
+    let request = request(arguments);
+    let words = [&raw const request as u64, &raw const paths as u64];
+    let code = call(program, entry, &words, Default::default())?;
+    session::borrow().diagnostics.flush();
+    let image = session::borrow().first_image.take();
+    Ok(image.unwrap_or_else(|| session::exit(code)))
+}
+
+fn builds_image(arguments: &[OsString]) -> bool {
+    arguments.first().is_some_and(|command| command == "bootstrap")
+}
+
+fn request(arguments: &[OsString]) -> Request {
+    Request {
+        arguments: arguments.iter().map(Text::of).collect(),
+        root: Text::of(session::borrow().root.clone().unwrap_or_default()),
+        builds_image: builds_image(arguments),
+        timings: options().timings,
+        verify: options().verify,
+        allows_ffi: options().allows("ffi"),
+        writes_json: options().message_format == "json",
+    }
+}
+
+/// A session that reads the library's sources: those in the given folder, or else those that the
+/// binary carries, or else those in the current folder.
+fn session_from_source(root: Option<&Path>) -> Outcome<Session> {
+    if root.is_none() && !CARRIED.is_empty() {
+        return Ok(Session { root: Some(CARRIED_ROOT.into()), ..Session::default() });
+    }
+    let root = root.unwrap_or(Path::new("."));
     let lost = |error| Failure { status: status::USAGE, ..Failure::cannot("find", root, error) };
     Ok(Session { root: Some(root.canonicalize().map_err(lost)?), ..Session::default() })
 }
@@ -66,6 +94,7 @@ fn run_requested_program(code: i32) -> Outcome<i32> {
 pub fn run_program(program: Program, entry: Symbol, trace: Option<Tracer>) -> Outcome<i32> {
     session::borrow().diagnostics.flush();
     session::borrow().last_compiler_symbol = Symbol(0);
+    signals::let_writes_kill(true);
     Phase::Program.enter();
     call(program, entry, &[], mizu::Options { trace, ..Default::default() })
 }
@@ -82,9 +111,17 @@ fn call(program: Program, entry: Symbol, words: &[u64], setup: mizu::Options) ->
     Ok(unsafe { machine.call(entry, words) }? as i32)
 }
 
+/// Compiles `file` with the seed, and installs a session in which it can run.
+fn seed_to_run(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<Compiled> {
+    let ((compiled, parsed), session) = (seed(file, entry, root)?, session_from_source(root)?);
+    let last_compiler_symbol = compiled.program.symbols().last().unwrap_or_default();
+    Session { compiler_store: Some(parsed), last_compiler_symbol, ..session }.install();
+    Ok(compiled)
+}
+
 /// Compiles `file` with the seed, in a session of its own. With errors, ends the process.
-fn seed(file: &Path, entry: &str) -> Outcome<(Compiled, ProgramStore)> {
-    let mut session = session_from_source()?;
+fn seed(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<(Compiled, ProgramStore)> {
+    let mut session = session_from_source(root)?;
     let source = session.load_input(file)?;
     let compiled = doir_seed::compile(&mut session, source, entry);
     // After a syntax error, the seed's own errors would only be consequences.

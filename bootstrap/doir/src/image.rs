@@ -1,23 +1,21 @@
 //! The image: the compiler's Mizu program and a snapshot of its store, in one mapped file.
 //!
-//! A [`Header`] is followed by the program, by its translation to machine code and then, on a page
-//! of its own, by the snapshot.
+//! A [`Header`] is followed by the program, by its translation to machine code, on a page of its
+//! own by the snapshot, and last by a checksum of all that.
 
 use std::error::Error;
-use std::io::Write;
 
 use crate::*;
 
 const MAGIC: [u8; 8] = *b"DOIRIMAG";
-/// From the folder above the executable's.
-const INSTALLED_PATH: &str = "lib/doir/compiler.image";
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
     magic: [u8; 8],
-    /// See [`interface_hash`].
-    interface: u64,
+    rust_id: u64,
+    /// Of the whole file.
+    length: u64,
     entry: Symbol,
     program_length: u32,
     translations_length: u32,
@@ -25,6 +23,7 @@ struct Header {
 }
 
 pub struct Image {
+    pub bytes: &'static [u8],
     pub program: Program,
     pub translations: &'static [u8],
     pub entry: Symbol,
@@ -37,60 +36,60 @@ pub struct Image {
 pub fn write(path: &Path, program: Program, entry: Symbol, store: &Store, whole: bool) -> Outcome {
     let (code, translations) =
         (program.to_bytes(), Machine::new(program, Engine::Jit)?.translate_ahead()?);
+    let mut bytes = [&[0; size_of::<Header>()], &*code, &translations].concat();
+    bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
+    store.write_snapshot(&mut bytes).expect("a vector takes any bytes");
     let length = |part: &[u8]| part.len().try_into().expect("a program is smaller than 4 GiB");
     let header = Header {
         magic: MAGIC,
-        interface: interface_hash(),
+        rust_id: installation::RUST_ID,
+        length: (bytes.len() + size_of::<u32>()) as u64,
         entry,
         program_length: length(&code),
         translations_length: length(&translations),
         has_library: whole.into(),
     };
-    let mut bytes = [bytemuck::bytes_of(&header), &code, &translations].concat();
-    bytes.resize(bytes.len().next_multiple_of(SNAPSHOT_ALIGNMENT), 0);
-    output::write(path, false, &|file| file.write_all(&bytes).and(store.write_snapshot(file)))
+    bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    output::write(path, false, &bytes)
 }
 
-/// Maps the image at `path`, or else this executable's own, for the rest of the process.
-pub fn open(path: Option<PathBuf>) -> Outcome<Image> {
-    let lost = |error| format!("cannot find the running executable: {error}");
-    let beside = |it: PathBuf| it.ancestors().nth(2).unwrap_or("/".as_ref()).join(INSTALLED_PATH);
-    let path = path.map_or_else(|| std::env::current_exe().map(beside), Ok);
-    let path = path.map_err(|error| Failure::new(status::INTERNAL, lost(error)))?;
-    let fail = |text| Failure::new(status::INTERNAL, format!("{text}; install doir again"));
-    let unreadable = |error| fail(Failure::cannot("read the compiler image", &path, error).text);
-    let file = File::open(&path).map_err(unreadable)?;
+/// Maps an image for the rest of the process. This reads too little of it to find all damage.
+pub fn open(file: &File) -> Result<Image, Box<dyn Error>> {
     // SAFETY: images are replaced by renaming, and never changed in place.
-    let bytes = Box::leak(Box::new(unsafe { Mmap::map(&file) }.map_err(unreadable)?));
-    let unusable = |why| fail(format!("cannot use the compiler image `{}`: {why}", path.display()));
-    decode(&file, bytes).map_err(unusable)
-}
-
-fn decode(file: &File, bytes: &'static [u8]) -> Result<Image, Box<dyn Error>> {
+    let bytes: &[u8] = match unsafe { Mmap::map(file) } {
+        Err(error) if error.kind() == io::ErrorKind::OutOfMemory => fault::no_address_space(),
+        mapped => Box::leak(Box::new(mapped?)),
+    };
     if !bytes.starts_with(&MAGIC) {
         return Err("it is not an image".into());
     }
     let mut rest = bytes;
     let mut take = |length: usize| rest.split_off(..length).ok_or("it is cut short");
     let header: Header = bytemuck::pod_read_unaligned(take(size_of::<Header>())?);
-    if header.interface != interface_hash() {
+    if header.rust_id != installation::RUST_ID {
         return Err("it was built for another version of doir".into());
     }
+    bytes.get(..header.length as usize).ok_or("it is cut short")?;
     let program = take(header.program_length as usize)?;
     let translations = take(header.translations_length as usize)?;
     let offset = (bytes.len() - rest.len()).next_multiple_of(SNAPSHOT_ALIGNMENT);
+    let snapshot = Store::open_snapshot(file, offset as u64).and_then(ProgramStore::new);
+    if let Err(doir_ecs::Error::OutOfMemory) = snapshot {
+        fault::no_address_space();
+    }
     Ok(Image {
+        bytes,
         program: Program::from_bytes(program)?,
         translations,
         entry: header.entry,
-        snapshot: ProgramStore::new(Store::open_snapshot(file, offset as u64)?)?,
+        snapshot: snapshot?,
         has_library: header.has_library != 0,
     })
 }
 
-/// Sums up all that an image assumes of the binary, which is what the generated modules say.
-fn interface_hash() -> u64 {
-    let mut hasher = DefaultHasher::new();
-    generated::MODULES.iter().for_each(|(_, text)| text().hash(&mut hasher));
-    hasher.finish()
+/// Whether an image matches its checksum. It takes several times as long as a small build.
+pub fn is_intact(bytes: &[u8]) -> bool {
+    let split = bytes.split_last_chunk();
+    split.is_some_and(|(body, checksum)| crc32fast::hash(body).to_le_bytes() == *checksum)
 }

@@ -50,12 +50,20 @@ impl Session {
     pub fn load_library(&mut self, path: &Path) -> Option<Source> {
         let name = clean(with_extension(path));
         self.load_once(&name, &name, true, |session| {
-            match (generated::MODULES.iter().find(|(it, _)| name == Path::new(it)), &session.root) {
-                (Some((_, text)), _) => Ok(text().into_bytes()),
-                (None, Some(root)) => read_limited(File::open(root.join(path_in_root(&name)))?),
-                (None, None) => Err(NotFound.into()),
+            match generated::MODULES.iter().find(|(it, _)| name == Path::new(it)) {
+                Some((_, text)) => Ok(text().into_bytes()),
+                None => session.read_from_root(&path_in_root(&name)),
             }
         })
+    }
+
+    /// A file of the library's or the compiler's sources, if those are being read.
+    pub fn read_from_root(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let root = self.root.as_ref().ok_or(NotFound)?;
+        if root != CARRIED_ROOT {
+            return read_limited(File::open(root.join(path))?);
+        }
+        Ok(CARRIED.iter().find(|(name, _)| path == *name).ok_or(NotFound)?.1.to_vec())
     }
 
     /// A path that leads into the root's library gives the library's own module.
@@ -158,14 +166,18 @@ pub fn as_path(bytes: &[u8]) -> &Path {
 
 /// Every DOIR file under a folder, sorted, or else `path`. Links to folders are not followed.
 pub fn modules_under(path: &Path) -> Outcome<Vec<PathBuf>> {
+    let is_module = |it: &PathBuf| it.extension().is_some_and(|it| it == "doir");
+    if path.starts_with(CARRIED_ROOT) {
+        let carried = CARRIED.iter().map(|(name, _)| Path::new(CARRIED_ROOT).join(name));
+        return Ok(carried.filter(|it| it.starts_with(path) && is_module(it)).collect());
+    }
     if path == STANDARD_STREAM || !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let entries = Result::<Vec<_>, _>::from_iter(WalkDir::new(path).sort_by_file_name());
     let entries = entries.map_err(|error| Failure::cannot("list", path, io::Error::from(error)))?;
     let paths = entries.iter().map(|it| it.path().strip_prefix(".").unwrap_or(it.path()));
-    let is_module = |it: &&Path| it.is_file() && it.extension().is_some_and(|it| it == "doir");
-    Ok(paths.filter(is_module).map(Path::to_owned).collect())
+    Ok(paths.map(Path::to_owned).filter(|it| is_module(it) && it.is_file()).collect())
 }
 
 /// Reads to the end, unless there is none in sight, as with a device.

@@ -11,19 +11,21 @@ mod generated;
 mod heap;
 mod host;
 mod image;
+mod installation;
 mod loader;
 mod output;
 mod progress;
 mod session;
+mod signals;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::ffi::{CStr, CString, OsStr, OsString};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Instant;
+use std::time::{Instant, UNIX_EPOCH};
 use std::{any::Any, array::from_fn, fmt::Display, fs::File, fs::Permissions};
 use std::{fs, io, ptr, thread};
 use std::{io::ErrorKind::NotADirectory, io::ErrorKind::NotFound, io::IsTerminal};
@@ -51,9 +53,10 @@ use walkdir::WalkDir;
 
 use crate::cli::{Action, CommandLine, OPTIONS, options};
 use crate::diagnostics::{Diagnostic, Diagnostics, Excerpt, Note, Severity};
-use crate::output::STANDARD_STREAM;
+use crate::installation::{CARRIED, CARRIED_ROOT};
 use crate::session::{DEPENDENCIES, Phase, ProgramStore, Session, heap, lock, machine};
 use crate::{fault::or_fault, heap::Heap, heap::Slot, loader::as_path, loader::read_limited};
+use crate::{image::Image, output::STANDARD_STREAM};
 
 /// The compiler recurses as deeply as programs nest. Runaway recursion must touch all of this
 /// before it is caught, which takes a fraction of a second.
@@ -104,6 +107,9 @@ impl Failure {
 impl From<mizu::Error> for Failure {
     fn from(error: mizu::Error) -> Failure {
         use mizu::Error::{MissingForeign, MissingLibrary};
+        if error.to_string().ends_with(&io::Error::from_raw_os_error(libc::ENOMEM).to_string()) {
+            fault::no_address_space();
+        }
         let is_users = matches!(error, MissingForeign { .. } | MissingLibrary { .. });
         Failure::new(if is_users { status::INPUT } else { status::INTERNAL }, error.to_string())
     }
@@ -112,7 +118,7 @@ impl From<mizu::Error> for Failure {
 fn main() {
     let command_line = cli::parse();
     prepare_process();
-    // The process ends on the machine's thread: nothing is worth dropping or joining first.
+    // The process ends on the machine's stack: nothing is worth dropping or joining first.
     let Err(error) = mizu::supervise::<std::convert::Infallible>(STACK_SIZE, fault::caught, || {
         session::exit(commands::execute(command_line).unwrap_or_else(|failure| failure.exit()))
     });
@@ -121,9 +127,7 @@ fn main() {
 
 fn prepare_process() {
     fault::report_panics();
-    // Rust ignores this signal, but a program under `doir run` should end as its executable would.
-    // SAFETY: restoring a default action has no preconditions.
-    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    signals::let_writes_kill(false);
     // A second thread would otherwise get an arena of its own, which grows a page at a time.
     #[cfg(target_env = "gnu")]
     // SAFETY: no other thread exists yet.

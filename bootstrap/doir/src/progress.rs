@@ -23,7 +23,7 @@ static IS_WATCHED: LazyLock<bool> = LazyLock::new(|| {
     let is_wanted = io::stderr().is_terminal()
         && cli::options().message_format == "human"
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-    is_wanted && thread::Builder::new().spawn(redraw).is_ok()
+    is_wanted && signals::undisturbed(|| thread::Builder::new().spawn(redraw)).is_ok()
 });
 
 /// Starts to time the evaluation at `place`.

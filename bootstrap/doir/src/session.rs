@@ -44,14 +44,14 @@ pub struct ProgramStore {
 
 impl Default for ProgramStore {
     fn default() -> ProgramStore {
-        let fail = |why| Failure::new(status::INTERNAL, format!("cannot set up the store: {why}"));
-        ProgramStore::new(Store::new(PROGRAM_CAPACITY)).unwrap_or_else(|error| fail(error).exit())
+        ProgramStore::new(Store::new(PROGRAM_CAPACITY))
+            .unwrap_or_else(|_| fault::no_address_space())
     }
 }
 
 impl ProgramStore {
     pub fn new(mut store: Store) -> Result<ProgramStore, doir_ecs::Error> {
-        store.when_full(fault::store_is_full);
+        store.when_full(fault::too_large);
         let (layer, inlined) = (Layer::register(&mut store)?, store.sparse("inlined")?);
         let (texts, modules) = (store.sparse("given_as_text")?, store.index("module")?);
         Ok(ProgramStore { store, layer, inlined, texts, modules })
@@ -73,6 +73,12 @@ pub struct Session {
     pub program_to_run: Option<(Program, Symbol, Option<mizu::Tracer>)>,
     /// The function and place of each unfinished compile-time evaluation, outermost first.
     pub evaluations: Vec<(Symbol, Syntax)>,
+    /// What the compiler is doing, to which function and where that is, outermost first.
+    pub tasks: Vec<(host::Text, Name, Syntax)>,
+    /// The image that is running.
+    pub image: Option<&'static [u8]>,
+    /// The image that the first run has built or found.
+    pub first_image: Option<Image>,
     /// The running machine's symbols up to this one are the compiler's own.
     pub last_compiler_symbol: Symbol,
     /// The store that the compiler's own line tables refer to, unless that is the program store.
@@ -99,10 +105,8 @@ static PHASE: Mutex<Phase> = Mutex::new(Phase::Compiler);
 pub static DEPENDENCIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// The running machine, if one has been started. It is never dropped: the process ends first.
 pub static MACHINE: Mutex<Option<&'static Machine>> = Mutex::new(None);
-static HEAP: LazyLock<Mutex<Heap>> = LazyLock::new(|| {
-    let fail = |why| Failure::new(status::INTERNAL, format!("cannot reserve address space: {why}"));
-    Mutex::new(Heap::new().unwrap_or_else(|error| fail(error).exit()))
-});
+static HEAP: LazyLock<Mutex<Heap>> =
+    LazyLock::new(|| Mutex::new(Heap::new().unwrap_or_else(|_| fault::no_address_space())));
 
 /// The session. It must be given back before any DOIR code runs.
 #[inline]

@@ -143,17 +143,23 @@ impl Column {
         PARTS.map(|part| self.extent(part)).into_iter().try_for_each(zero)
     }
 
-    /// Makes a part start with `length` bytes of `file`, copied on write. The caller has checked
-    /// that they fit both, and that zeros follow them up to the snapshot's alignment.
-    pub fn load(&mut self, part: Part, file: &File, at: u64, length: usize) -> Result<(), Error> {
-        let bytes = &mut self.part_mut::<u8>(part)[..length];
+    /// Makes a run of a part hold bytes of `file`, copied on write. The caller has checked that it
+    /// starts on a page and fits both, and that zeros follow it up to the snapshot's alignment.
+    pub fn load(
+        &mut self,
+        part: Part,
+        run: Range<usize>,
+        file: &File,
+        at: u64,
+    ) -> Result<(), Error> {
+        let bytes = &mut self.part_mut::<u8>(part)[run];
         // SAFETY: `sysconf` has no preconditions.
         let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         if page_size != SNAPSHOT_ALIGNMENT {
             return Ok(file.read_exact_at(bytes, at)?);
         }
         // SAFETY: parts start and end on pages, so the rounded range stays inside this one.
-        unsafe { map(bytes.as_mut_ptr(), length, libc::MAP_FIXED, Some((file, at))).map(drop) }
+        unsafe { map(bytes.as_mut_ptr(), bytes.len(), libc::MAP_FIXED, Some((file, at))).map(drop) }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Writing a store to a file, and mapping it back copy-on-write.
 //!
 //! A snapshot starts with one line: the magic number, a byte for the version, and a [`Table`] as
-//! JSON. Then come the parts of each component in the table's order, without their trailing zeros
-//! and each on a page of its own. Their numbers are in the machine's byte order.
+//! JSON. Then come the runs of each component's parts in the table's order, each on a page of its
+//! own. All else is zeros. Their numbers are in the machine's byte order.
 
 use std::io::Write;
 
@@ -12,7 +12,10 @@ use crate::*;
 pub const SNAPSHOT_ALIGNMENT: usize = 4096;
 
 const MAGIC: &[u8] = b"DOIRSNAP";
-const VERSION: u8 = 2;
+const ZEROS: &[u8] = &[0; SNAPSHOT_ALIGNMENT];
+const VERSION: u8 = 3;
+/// Each run costs a system call to open, so only this many pages of zeros or more end one.
+const SHORTEST_GAP: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 struct Table {
@@ -27,30 +30,32 @@ struct Entry {
     kind: Kind,
     size: u32,
     count: u32,
-    lengths: [usize; 3],
+    /// For each part, the start and the end of each run of bytes.
+    runs: [Vec<(usize, usize)>; 3],
 }
 
 impl Store {
     /// Writes the whole store. The bytes depend only on what it holds, not on which empty
-    /// components were registered or in what order. Pages of zeros are left as holes.
-    pub fn write_snapshot(&self, output: &mut (impl Write + Seek)) -> io::Result<()> {
+    /// components were registered or in what order.
+    pub fn write_snapshot(&self, output: &mut impl Write) -> io::Result<()> {
         let (capacity, next_entity) = (self.limit, self.next_entity());
         let (mut components, mut contents) = (BTreeMap::new(), BTreeMap::new());
         for column in &self.columns {
             let (kind, size, count) = (column.kind, column.size, column.raw.count.get());
-            let parts = PARTS.map(|part| {
-                let bytes = &column.part::<u8>(part)[..column.used(part, next_entity)];
-                &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
-            });
-            let lengths = parts.map(<[u8]>::len);
-            if count != 0 || lengths != [0; 3] {
-                components.insert(column.name.clone(), Entry { kind, size, count, lengths });
-                contents.insert(&column.name, parts);
+            let parts =
+                PARTS.map(|part| &column.part::<u8>(part)[..column.used(part, next_entity)]);
+            let runs = parts.map(runs_of);
+            for (part, runs) in parts.into_iter().zip(&runs) {
+                let pieces = runs.iter().map(|&(start, end)| &part[start..end]);
+                contents.entry(&column.name).or_insert_with(Vec::new).extend(pieces);
+            }
+            if count != 0 || runs.iter().any(|runs| !runs.is_empty()) {
+                components.insert(column.name.clone(), Entry { kind, size, count, runs });
             }
         }
         let table = serde_json::to_vec(&Table { capacity, next_entity, components })?;
         write_padded(output, &[MAGIC, &[VERSION], &table, b"\n"].concat())?;
-        contents.values().flatten().try_for_each(|part| write_padded(output, part))
+        contents.values().flatten().try_for_each(|run| write_padded(output, run))
     }
 
     /// Maps the snapshot that starts `offset` bytes into `file`. Changes stay in this process.
@@ -73,19 +78,21 @@ impl Store {
         store.entities.next.set(next_entity);
         store.grow()?;
         let entities = store.entities.capacity;
-        for (name, Entry { kind, size, count, lengths }) in components {
+        for (name, Entry { kind, size, count, runs }) in components {
             let column = store.register(&name, kind, size).map(|id| store.column_mut(id))?;
             check(count <= column.most_rows, "a component has too many rows")?;
             column.raw.count.set(count);
             column.make_room(entities)?;
-            for (part, length) in PARTS.into_iter().zip(lengths) {
-                check(
-                    length <= column.used(part, next_entity),
-                    "a component is longer than its rows",
-                )?;
-                check(offset + padded(length) <= end, "it is cut short")?;
-                column.load(part, file, offset, length)?;
-                offset += padded(length);
+            for (part, runs) in PARTS.into_iter().zip(runs) {
+                for run in runs.into_iter().map(|(start, end)| start..end) {
+                    let is_aligned = run.start.is_multiple_of(SNAPSHOT_ALIGNMENT);
+                    check(is_aligned && !run.is_empty(), "a run does not start on a page")?;
+                    let fits = run.end <= column.used(part, next_entity);
+                    check(fits, "a component is longer than its rows")?;
+                    let next = offset + padded(run.len());
+                    check(next <= end, "it is cut short")?;
+                    column.load(part, run, file, std::mem::replace(&mut offset, next))?;
+                }
             }
         }
         Ok(store)
@@ -102,17 +109,23 @@ fn padded(length: usize) -> u64 {
     length.next_multiple_of(SNAPSHOT_ALIGNMENT) as u64
 }
 
-fn write_padded(output: &mut (impl Write + Seek), bytes: &[u8]) -> io::Result<()> {
-    const ZEROS: &[u8] = &[0; SNAPSHOT_ALIGNMENT];
-    let (pages, mut start) = (Vec::from_iter(bytes.chunks(ZEROS.len()).map(|it| it == ZEROS)), 0);
-    for run in pages.chunk_by(bool::eq) {
-        let end = bytes.len().min(start + run.len() * ZEROS.len());
-        let run_bytes = &bytes[std::mem::replace(&mut start, end)..end];
-        if run[0] {
-            output.seek_relative(run_bytes.len() as i64)
-        } else {
-            output.write_all(run_bytes)
-        }?;
+/// The stretches of `bytes` that are worth keeping. Each starts on a page.
+fn runs_of(bytes: &[u8]) -> Vec<(usize, usize)> {
+    let mut runs: Vec<(usize, usize)> = Vec::new();
+    for (start, page) in (0..).step_by(ZEROS.len()).zip(bytes.chunks(ZEROS.len())) {
+        if *page == ZEROS[..page.len()] {
+            continue;
+        }
+        let end = start + page.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        match runs.last_mut() {
+            Some(run) if start - run.1 < SHORTEST_GAP * ZEROS.len() => run.1 = end,
+            _ => runs.push((start, end)),
+        }
     }
+    runs
+}
+
+fn write_padded(output: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    output.write_all(bytes)?;
     output.write_all(&ZEROS[..padded(bytes.len()) as usize - bytes.len()])
 }

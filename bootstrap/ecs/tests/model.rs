@@ -83,7 +83,7 @@ impl Subject {
 
     fn snapshot(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.store.write_snapshot(&mut std::io::Cursor::new(&mut bytes)).unwrap();
+        self.store.write_snapshot(&mut bytes).unwrap();
         bytes
     }
 

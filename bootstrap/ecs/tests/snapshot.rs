@@ -30,7 +30,7 @@ fn file_of(bytes: &[u8]) -> File {
 
 fn snapshot_of(store: &Store) -> Vec<u8> {
     let mut bytes = Vec::new();
-    store.write_snapshot(&mut std::io::Cursor::new(&mut bytes)).unwrap();
+    store.write_snapshot(&mut bytes).unwrap();
     bytes
 }
 
@@ -70,11 +70,24 @@ fn the_fixture_is_read_at_an_offset_and_never_changed() {
 }
 
 #[test]
+fn long_stretches_of_zeros_take_no_room() {
+    let mut store = Store::new(1 << 20);
+    let weights = store.dense::<u64>("weight").unwrap();
+    let entities = Vec::from_iter((0..500_000).map(|_| store.create()));
+    let chosen = [entities[0], entities[1000], entities[250_000], entities[499_999]];
+    chosen.iter().for_each(|&entity| weights.set(&mut store, entity, entity.into()));
+    let bytes = snapshot_of(&store);
+    assert_eq!(bytes.len(), 5 * SNAPSHOT_ALIGNMENT);
+    let store = Store::open_snapshot(&file_of(&bytes), 0).unwrap();
+    assert!(entities.into_iter().filter(|&it| weights.get(&store, it) != 0).eq(chosen));
+}
+
+#[test]
 fn another_version_is_refused() {
     let mut bytes = fixture();
-    bytes[8] = 3;
+    bytes[8] = 4;
     let opened = Store::open_snapshot(&file_of(&bytes), 0);
-    assert!(matches!(opened, Err(Error::Version { found: 3, expected: 2 })));
+    assert!(matches!(opened, Err(Error::Version { found: 4, expected: 3 })));
 }
 
 #[test]
@@ -98,7 +111,7 @@ fn open_and_use(bytes: &[u8]) -> Result<(), Error> {
 
 #[test]
 fn a_damaged_table_is_refused_or_harmless() {
-    const TABLE_LENGTH: usize = 380;
+    const TABLE_LENGTH: usize = 430;
     let mut refused = 0;
     for (position, byte) in (0..TABLE_LENGTH).flat_map(|it| [(it, 0), (it, 0x41), (it, 0xff)]) {
         let mut bytes = fixture();

@@ -176,6 +176,18 @@ impl Seed<'_> {
         self.call_function(method, rest)
     }
 
+    /// Calls the function of the C library that an `@extern` names.
+    pub fn call_c(&mut self, attribute: &Ast, words: Vec<Value>, result: Type) -> Outcome {
+        let is_word = |it: Type| !it.is_aggregate() && !matches!(it.scalar(), Some(Float(_)));
+        let takes_words = words.iter().all(|word| is_word(word.r#type)) && is_word(result);
+        let (&[name], true) = (attribute.operands, takes_words) else {
+            return self.outside_subset("an external function of this kind");
+        };
+        let symbol = self.program.declare(name.name);
+        self.program.define_foreign(symbol, name.name, "").map_err(|it| self.error(it))?;
+        self.call_code(Address::of(symbol), words, result)
+    }
+
     /// Calls the host, which takes a slice as two words.
     pub fn call_host(&mut self, name: &str, values: &[Value], result: Type) -> Outcome {
         let mut words = Vec::new();

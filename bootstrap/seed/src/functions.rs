@@ -83,6 +83,8 @@ impl Seed<'_> {
             self.call_host(statement.name, &passed, result)
         } else if let Some(it) = statement.operands.iter().find(|it| it.value.name == "primitive") {
             self.primitive(it.operand(0).name, &passed, result)
+        } else if let Some(it) = statement.operands.iter().find(|it| it.value.name == "extern") {
+            self.call_c(it, passed, result)
         } else if result == Type::TYPE {
             self.generic_type(key)
         } else {

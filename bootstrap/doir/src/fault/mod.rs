@@ -47,14 +47,23 @@ pub fn stop(message: &str) -> ! {
 
 /// Stops the running code, because the heap refused it.
 pub fn heap(error: heap::Error) -> ! {
+    if matches!((&error, Phase::current()), (heap::Error::Exhausted(_), Phase::Compiler)) {
+        too_large(error);
+    }
     let help = matches!(error, heap::Error::OverLimit)
         .then_some("if it is meant to use so much, raise `--comptime-memory`");
     end(Phase::current(), None, &error.to_string(), help, current_backtrace())
 }
 
-/// Ends a compilation that has outgrown a store.
-pub fn store_is_full(error: doir_ecs::Error) -> ! {
+/// Ends a compilation that has outgrown a store or the memory.
+pub fn too_large(error: impl Display) -> ! {
     Failure::new(status::INPUT, format!("the program is too large to compile: {error}")).exit()
+}
+
+/// Ends a process that cannot reserve the memory with which every compilation starts.
+pub fn no_address_space() -> ! {
+    let text = "the system allows too little memory: doir needs a `ulimit -v` of 2 GB or more";
+    Failure::new(status::INPUT, text.into()).exit()
 }
 
 /// Makes a panic in Rust a fault of the compiler.
@@ -117,15 +126,28 @@ fn end(
             status::INPUT
         }
         _ => {
-            let help = "this is a fault of the compiler, not of your program; please report it";
-            report.text = format!("internal compiler error: {}", at(place));
-            report.help.push(help.into());
+            blame_compiler(&mut report, &at(place), session);
             status::INTERNAL
         }
     };
     report.print();
     // SAFETY: `_exit` has no preconditions. Exit handlers could meet whatever the fault broke.
     unsafe { libc::_exit(code) }
+}
+
+/// Names the function that the compiler was working on, the user's own if there is one.
+fn blame_compiler(report: &mut Diagnostic, message: &str, session: Option<&Session>) {
+    let task = session.and_then(|Session { program, tasks, .. }| {
+        let tree = program.tree();
+        let users = tasks.iter().rfind(|it| stack::is_in_user_file(tree, tree.span(it.2)));
+        let (activity, name, at) = users.or(tasks.last())?;
+        report.at = Excerpt::of(tree, tree.span(*at));
+        Some(format!(" while {} `{}`", activity.lossy(), tree.display(*name)))
+    });
+    report.text = format!("internal compiler error{}: {message}", task.unwrap_or_default());
+    let is_intact = session.and_then(|it| it.image).is_none_or(image::is_intact);
+    let plea = "this is a fault of the compiler, not of your program; please report it";
+    report.help.push(if is_intact { plea } else { installation::remedy() }.into());
 }
 
 /// Points at the user's own code if it can, and notes each evaluation that is under way.

@@ -1,7 +1,5 @@
 //! Host calls for modules, names, positions, diagnostics and output files.
 
-use std::io::Write;
-
 use doir_syntax::Lexeme;
 
 use super::*;
@@ -96,7 +94,7 @@ host_calls!(
 
     /// Writes a file whole or not at all; `-` is standard output. It reports its own error.
     fn write_output(path: Text, bytes: Text, executable: bool) -> bool {
-        succeeds_or_reports(output::write(path.path(), executable, &|file| file.write_all(&bytes)))
+        succeeds_or_reports(output::write(path.path(), executable, &bytes))
     }
 );
 

@@ -5,6 +5,7 @@
 
 mod binding;
 mod compiler;
+mod installation;
 mod machine;
 mod memory;
 mod records;
@@ -18,8 +19,14 @@ pub use system::{WAITING, divert_output, flush_output, set_arguments};
 use {binding::Never, binding::host_calls, compiler::intern, compiler::succeeds_or_reports};
 
 const IMPORTS: &str = "flatten import(\"bootstrap/syntax\")\nflatten import(\"bootstrap/mizu\")\n";
-const CALLS: [&[binding::Call]; 5] =
-    [memory::CALLS, system::CALLS, store::CALLS, compiler::CALLS, machine::CALLS];
+const CALLS: [&[binding::Call]; 6] = [
+    memory::CALLS,
+    system::CALLS,
+    store::CALLS,
+    compiler::CALLS,
+    machine::CALLS,
+    installation::CALLS,
+];
 
 /// Makes every host call available to `machine`.
 pub fn register(machine: &mizu::Machine) {

@@ -81,7 +81,7 @@ records! { RECORDS:
     /// `root` of the library's sources if they are to be read.
     Request {
         arguments: Slice<Text>, root: Text,
-        builds_image: bool, timings: bool, verify: bool, allows_ffi: bool,
+        builds_image: bool, timings: bool, verify: bool, allows_ffi: bool, writes_json: bool,
     }
     /// What an address belongs to. `symbol` is set for data and functions.
     Allocation { region: Region, symbol: Symbol, start: *mut u8, size: usize }

@@ -21,7 +21,7 @@ host_calls!(
     /// Makes a store for entities below `limit`.
     fn store_create(limit: u32) -> u32 {
         let stores = &mut session::borrow().scratch_stores;
-        stores.push_mut(Store::new(limit)).when_full(crate::fault::store_is_full);
+        stores.push_mut(Store::new(limit)).when_full(crate::fault::too_large);
         stores.len() as u32
     }
 

@@ -19,10 +19,12 @@ mod formatting;
 mod front_ends;
 mod help;
 mod host;
+mod installation;
 mod linking;
 mod lox;
 mod manual;
 mod meta;
+mod mishaps;
 mod mizu;
 mod mlir_compiling;
 mod mlir_text;
@@ -56,6 +58,8 @@ fn main() {
         command_line::trials(),
         flags::trials(),
         help::trials(),
+        mishaps::trials(),
+        installation::trials(),
         plugin_cache::trials(),
         test_command::trials(),
         formatting::trials(),
