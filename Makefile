@@ -11,7 +11,7 @@
 #               and OPTIONS for csmith itself
 #   mutate-mlir gives `doir mlir` MUTATIONS damaged files, none of which may crash it
 #   random-programs
-#               random DOIR programs on every target, at each level; SEEDS=1-1000, TARGET=mizu
+#               random DOIR programs at compile time and on every target; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
 #   test-mlir   every program and many random ones, to and from MLIR, against its runner
 #   test-install
@@ -133,7 +133,7 @@ csmith: stage2
 		CSMITH_OPTIONS='$(OPTIONS)' $(SUITE) c/csmith/ --format terse
 
 random-programs: stage2
-	python3 tests/optimise/random/compare.py $(DOIR) '$(SEEDS)' $(TARGET)
+	python3 tests/random/compare.py $(DOIR) '$(SEEDS)' $(TARGET)
 
 # Each is a command or a file and, after the colon, the Debian package that has it.
 TEST_TOOLS := cc:gcc readelf:binutils cmp:diffutils python3:python3 dot:graphviz

@@ -34,6 +34,7 @@ mod optimiser;
 mod plugin_cache;
 mod process;
 mod random;
+mod random_programs;
 mod random_ssa;
 mod riscv64;
 mod stack_example;
@@ -66,6 +67,7 @@ fn main() {
         meta::trials(),
         host::trials(),
         optimiser::trials(),
+        random_programs::trials(),
         allocator::trials(),
         mizu::trials(),
         mlir_compiling::trials(),

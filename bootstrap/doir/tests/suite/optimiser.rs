@@ -1,17 +1,14 @@
-//! The optimiser against an interpreter of the ssa layer, its rules against arithmetic, random
-//! programs against Mizu at `-O0`, and the flags that steer and show it.
+//! The optimiser against an interpreter of the ssa layer, its rules against arithmetic, and the
+//! flags that steer and show it.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use libtest_mimic::{Failed, Trial};
 
 use crate::process::{self, Scratch, compiler};
-use crate::{NATIVE, Outcome, ensure, repository, riscv64, trial, trials_of, wasm};
+use crate::{Outcome, ensure, repository, trials_of};
 
 const RANDOM_ORDER_LENGTH: usize = 30;
-/// `make random-programs` runs any others.
-const SEEDS_PER_TARGET: usize = 5;
 
 const PROGRAM: &str = r#"
 @no_inline
@@ -20,7 +17,7 @@ main : () -> i32 = { return i32(%"<b>&"(70)) }
 "#;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials_of!(
+    trials_of!(
         "optimiser",
         &[],
         [
@@ -32,28 +29,7 @@ pub fn trials() -> Vec<Trial> {
             the_manual_lists_each_pass,
             the_picture_stands_alone_and_keeps_names_as_text,
         ]
-    );
-    let targets = [
-        ("mizu", &[][..]),
-        ("x86_64", &[NATIVE]),
-        ("riscv64", riscv64::TOOLS),
-        ("wasm", wasm::TOOLS),
-    ];
-    for (index, (target, needs)) in targets.into_iter().enumerate() {
-        let seeds = (0..SEEDS_PER_TARGET).map(|it| index * SEEDS_PER_TARGET + it + 1);
-        trials.extend(seeds.map(|seed| {
-            let name = format!("optimiser/random_programs/{seed} on {target}");
-            trial(name, &[needs, &["python3"]].concat(), move || programs_agree(seed, target))
-        }));
-    }
-    trials
-}
-
-fn programs_agree(seed: usize, target: &str) -> Outcome {
-    let (script, doir) = ("tests/optimise/random/compare.py", compiler());
-    let arguments = [script, &doir.to_string_lossy(), &seed.to_string(), target];
-    process::run(Path::new("python3"), arguments, repository(), b"")?.with_status(0)?;
-    Ok(())
+    )
 }
 
 /// The names of the passes, which the compiler lists when it is given a wrong one.
