@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
             nested_loops_promote_in_little_memory,
             only_the_listed_passes_run,
             emitting_stops_after_a_pass,
+            a_filter_needs_the_picture,
             the_manual_lists_each_pass,
             the_picture_stands_alone_and_keeps_names_as_text,
         ]
@@ -79,6 +80,15 @@ fn emitting_stops_after_a_pass() -> Outcome {
             .doir(&format!("build a.doir {flags}"))?
             .with_status(2)?
             .saying("needs that pass")?;
+    }
+    Ok(())
+}
+
+fn a_filter_needs_the_picture() -> Outcome {
+    let scratch = Scratch::with(&[("a.doir", PROGRAM)])?;
+    for flags in ["--filter main", "--emit ssa --filter main"] {
+        let refusal = scratch.doir(&format!("build a.doir {flags}"))?;
+        refusal.with_status(2)?.saying("`--filter` needs `--emit html`")?;
     }
     Ok(())
 }

@@ -33,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
             c_has_its_features,
             a_huge_function_compiles,
             the_shadow_stack_is_checked,
+            unoptimised_code_traps_at_null,
             a_library_imports_and_exports,
             what_it_lacks_is_refused_by_name,
             values_stay_on_the_operand_stack,
@@ -153,6 +154,15 @@ fn the_shadow_stack_is_checked() -> Outcome {
     for source in [recursion, array] {
         let scratch = Scratch::with(&[("main.c", source)])?;
         build_and_run(&scratch, "cc main.c")?.with_status(134)?.saying("stack overflow")?;
+    }
+    Ok(())
+}
+
+fn unoptimised_code_traps_at_null() -> Outcome {
+    for access in ["return *p", "p[255] = 1", "return ((char *)p)[1023]", "return (p + 9)[-2]"] {
+        let source = format!("int *p; int main(void) {{ {access}; }}");
+        let scratch = Scratch::with(&[("main.c", &source)])?;
+        build_and_run(&scratch, "cc main.c")?.saying("out of bounds")?;
     }
     Ok(())
 }
