@@ -11,6 +11,7 @@ mod backend_example;
 mod c;
 mod command_line;
 mod debugging;
+mod documentation;
 mod examples;
 mod expectations;
 mod files;
@@ -64,6 +65,7 @@ fn main() {
         plugin_cache::trials(),
         test_command::trials(),
         formatting::trials(),
+        documentation::trials(),
         meta::trials(),
         host::trials(),
         optimiser::trials(),

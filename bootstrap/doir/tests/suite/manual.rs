@@ -54,6 +54,8 @@ impl Block {
 pub fn trials() -> Vec<Trial> {
     let mut pages = files_under("docs");
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    // These are written by `doir doc`, and their blocks are signatures.
+    pages.retain(|page| !page.starts_with(repository().join("docs/reference")));
     let pages = iter::once(repository().join("README.md")).chain(pages);
     pages.flat_map(|page| trials_of_page(&name_of(&page))).collect()
 }
