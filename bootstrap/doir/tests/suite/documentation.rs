@@ -54,11 +54,11 @@ fn any_bytes_stay_text() -> Outcome {
     scratch.doir("doc in -o out/")?.with_status(0)?;
     let page = String::from_utf8(scratch.read("out/a (1)#\n.md")?)?;
     ensure(
-        page.starts_with("# `a (1)# `\n") && page.ends_with("caf\u{fffd} \u{fffd}\\[2J\n"),
+        page.starts_with("# ` a (1)#  `\n") && page.ends_with("caf\u{fffd} \u{fffd}\\[2J\n"),
         &page,
     )?;
     let index = String::from_utf8(scratch.read("out/index.md")?)?;
-    ensure(index.ends_with("- [`a (1)# `](a%20%281%29%23%0A.md)\n"), index)
+    ensure(index.ends_with("- [` a (1)#  `](a%20%281%29%23%0A.md)\n"), index)
 }
 
 fn a_file_is_read_however_it_was_saved() -> Outcome {
