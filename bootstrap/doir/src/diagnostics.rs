@@ -12,13 +12,17 @@ use crate::*;
 
 /// A longer line is not drawn: it was written by a program, and would bury the message.
 const LONGEST_LINE: usize = 400;
+/// How many errors are shown, and how many warnings. The rest are only counted.
+const MOST_SHOWN: usize = 200;
 
 #[derive(Default)]
 pub struct Diagnostics {
     queue: Vec<Diagnostic>,
     seen: HashSet<(Severity, [u32; 3], String)>,
-    /// Whether the last report was a repeat, so that its notes are dropped with it.
-    is_repeat: bool,
+    /// Whether the last report is not shown, so that its notes are dropped with it.
+    is_dropped: bool,
+    /// How many different warnings and errors there have been.
+    counts: [usize; 2],
     /// Repeats are counted too.
     pub error_count: u32,
 }
@@ -26,10 +30,13 @@ pub struct Diagnostics {
 impl Session {
     /// Queues a report, unless it repeats an earlier one exactly. `at` need not have a source.
     pub fn report(&mut self, severity: Severity, at: Span, text: String) {
-        let Diagnostics { queue, seen, is_repeat, error_count } = &mut self.diagnostics;
+        let Diagnostics { queue, seen, is_dropped, counts, error_count } = &mut self.diagnostics;
         *error_count += u32::from(severity == Severity::Error);
-        *is_repeat = !seen.insert((severity, [at.source.0, at.start, at.end], text.clone()));
-        if !*is_repeat {
+        let is_new = seen.insert((severity, [at.source.0, at.start, at.end], text.clone()));
+        let count = &mut counts[usize::from(severity == Severity::Error)];
+        *count += usize::from(is_new);
+        *is_dropped = !is_new || *count > MOST_SHOWN;
+        if !*is_dropped {
             let (severity, at) = (Some(severity), Excerpt::of(self.program.tree(), at));
             queue.push(Diagnostic { severity, text, at, ..Diagnostic::default() });
         }
@@ -39,13 +46,19 @@ impl Session {
 impl Diagnostics {
     /// Adds notes or advice to the last report.
     pub fn amend(&mut self, change: impl FnOnce(&mut Diagnostic)) {
-        self.queue.last_mut().filter(|_| !self.is_repeat).map(change);
+        self.queue.last_mut().filter(|_| !self.is_dropped).map(change);
     }
 
     /// Prints the queue, sorted by file and position, and empties it.
     pub fn flush(&mut self) {
         let start = |at: &Excerpt| (at.file.clone(), at.line, at.column);
         self.queue.sort_by_cached_key(|it| (it.at.is_none(), it.at.as_ref().map(start)));
+        let kinds = [(Severity::Warning, "warnings"), (Severity::Error, "errors")];
+        for ((severity, noun), count) in kinds.into_iter().zip(std::mem::take(&mut self.counts)) {
+            let text = format!("only the first {MOST_SHOWN} of {count} {noun} are shown");
+            let summary = Diagnostic { severity: Some(severity), text, ..Diagnostic::default() };
+            self.queue.extend((count > MOST_SHOWN).then_some(summary));
+        }
         self.queue.drain(..).for_each(Diagnostic::print);
     }
 }
@@ -103,19 +116,27 @@ impl Excerpt {
 
 /// The line that a `<file:line:column>` names, if that file can be read.
 fn stated_line(tree: Tree, place: &SourceFile) -> Option<String> {
-    let host = tree.source(place.host);
-    let path = as_path(tree.text(place.path));
-    let text = if place.path == host.path {
-        tree.bytes(host.text).to_vec()
-    } else {
-        // Opening a pipe or a terminal could wait for ever.
-        read_limited(path.is_file().then(|| File::open(path))?.ok()?).ok()?
+    type Lines = Vec<&'static [u8]>;
+    static FILES: Mutex<BTreeMap<(u32, PathBuf), Option<Lines>>> = Mutex::new(BTreeMap::new());
+    let (host, path) = (tree.source(place.host), as_path(tree.text(place.path)));
+    let read = || {
+        let text = if place.path == host.path {
+            tree.bytes(host.text).to_vec()
+        } else {
+            // Opening a pipe or a terminal could wait for ever.
+            read_limited(path.is_file().then(|| File::open(path))?.ok()?).ok()?
+        };
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+        Some(loader::with_line_feeds(text).leak().split(|&byte| byte == b'\n').collect())
     };
-    let text = loader::with_line_feeds(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
-    Some(printable(text.split(|&byte| byte == b'\n').nth(place.line.checked_sub(1)? as usize)?))
+    let mut files = lock(&FILES);
+    let lines = files.entry((place.host.0, path.into())).or_insert_with(read).as_ref()?;
+    Some(printable(first_line(lines.get(place.line.checked_sub(1)? as usize)?)))
 }
 
+/// One that is too long to draw is cut short, but stays so.
 fn first_line(text: &[u8]) -> &[u8] {
+    let text = &text[..text.len().min(size_of::<char>() * LONGEST_LINE)];
     text.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default()
 }
 
@@ -207,10 +228,8 @@ fn part(word: &str, colour: Color, text: &str, at: &Option<Excerpt>) -> String {
 
 fn draw(at: &Excerpt, colour: Option<Color>) -> Option<String> {
     let (text, marked) = at.marked_line()?;
-    // Ariadne's own line offset does not reach the margin, so empty lines stand in for it.
-    let skipped = at.line as usize - 1;
-    let source = Source::from("\n".repeat(skipped) + &text);
-    let span = (escaped(&at.file), marked.start + skipped..marked.end + skipped);
+    let source = Source::from(text).with_display_line_offset(at.line as usize - 1);
+    let span = (escaped(&at.file), marked);
     let mut drawing = Vec::new();
     Report::build(ReportKind::Error, span.clone())
         .with_config(Config::new().with_color(colour.is_some()))
@@ -222,5 +241,10 @@ fn draw(at: &Excerpt, colour: Option<Color>) -> Option<String> {
     let rows: Vec<&str> = str::from_utf8(&drawing).ok()?.lines().collect();
     let [_heading, place, gap, line, underline, _arrow, end] = rows[..] else { return None };
     let underline = underline.replace(['─', '┬'], "^");
-    Some([place, gap, line, &underline, end].map(|row| format!("{}\n", row.trim_end())).concat())
+    // Nor does the line offset reach the margin, which is drawn for line 1.
+    let digits = at.line.ilog10() as usize + 1;
+    let [place, gap, underline] = [place, gap, &underline].map(|it| " ".repeat(digits - 1) + it);
+    let line = line.replacen(" 1 ", &format!(" {} ", at.line), 1);
+    let end = end.replacen('─', &"─".repeat(digits), 1);
+    Some([place, gap, line, underline, end].map(|row| format!("{}\n", row.trim_end())).concat())
 }

@@ -68,6 +68,8 @@ pub struct Session {
     /// The canonical folder that holds the library's sources, when they are to be read.
     pub root: Option<PathBuf>,
     pub diagnostics: Diagnostics,
+    /// The position that was found last, and of what.
+    pub last_position: (Span, Position),
     pub scratch_stores: Vec<Store>,
     pub mizu_programs: Vec<Program>,
     pub program_to_run: Option<(Program, Symbol, Option<mizu::Tracer>)>,

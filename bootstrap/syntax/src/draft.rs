@@ -9,7 +9,7 @@ use crate::*;
 
 /// The tallest tree that later passes, which recurse, have to cope with. Chains of operators or
 /// of members make a tree tall with no nesting in its text.
-const MAX_HEIGHT: usize = 4000;
+const MAX_HEIGHT: usize = 25_000;
 
 crate::declare::id!(Id: "A draft's place in [`State::drafts`].");
 

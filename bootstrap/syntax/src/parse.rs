@@ -11,7 +11,7 @@ type Errors = Vec<Error>;
 impl Layer {
     /// Parses a file and records its namespace as its root, or gives its errors in order.
     ///
-    /// The most deeply nested text that is accepted needs 4 MiB of stack.
+    /// The most deeply nested text that is accepted needs 32 MiB of stack.
     pub fn parse(&self, store: &mut Store, source: Source) -> Result<Syntax, Vec<Error>> {
         let file = self.tree(store).source(source);
         // The text is copied because the store changes while it is read.
@@ -54,7 +54,7 @@ fn parse(layer: Layer, store: &mut Store, source: Source, text: &[u8]) -> Result
         errors: Vec::new(),
         matched: 0..0,
         context: Context::Code,
-        depth: 0,
+        depths: [0; 2],
         has_failed: false,
     };
     let root = parse_file(&mut state);

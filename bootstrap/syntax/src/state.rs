@@ -29,8 +29,8 @@ pub struct State<'a> {
     /// The bytes that the rule whose action is running has matched.
     pub matched: Range<u32>,
     pub context: Context,
-    /// How many rules that can recurse are under way.
-    pub depth: usize,
+    /// How many rules that can recurse are under way, of each [`Nesting`](crate::grammar::Nesting).
+    pub depths: [usize; 2],
     /// The current statement has an error. No token matches until the statement has been left.
     pub has_failed: bool,
 }

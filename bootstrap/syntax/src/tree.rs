@@ -155,6 +155,12 @@ impl<'store> Tree<'store> {
     /// Where `span` starts, or the place that a `<file:line:column>` stated for it. A span with no
     /// source is at line 0.
     pub fn position(&self, span: Span) -> Position {
+        self.position_near(span, Default::default())
+    }
+
+    /// As [`Tree::position`], but counts columns from a known place if that is on the same line.
+    /// So many places on one very long line cost no more than the line.
+    pub fn position_near(&self, span: Span, (near, known): (Span, Position)) -> Position {
         let file = self.source(span.source);
         if file.host != span.source {
             return Position { file: file.path, line: file.line, column: file.column };
@@ -162,8 +168,14 @@ impl<'store> Tree<'store> {
         let (starts, offset) = (self.line_starts(&file), span.start);
         let line = starts.partition_point(|&start| start <= offset).max(1);
         let Some(&start) = starts.get(line - 1) else { return Position::default() };
-        let before = self.bytes(file.text).get(start as usize..offset as usize).unwrap_or_default();
-        Position { file: file.path, line: line as u32, column: count_characters(before) + 1 }
+        let is_near = near.source == span.source && known.line == line as u32;
+        let (from, column) = if is_near { (near.start, known.column) } else { (start, 1) };
+        let text = self.bytes(file.text);
+        let count =
+            |from, to| count_characters(text.get(from as usize..to as usize).unwrap_or(&[]));
+        let ahead = column + count(from, offset);
+        let column = if is_near { ahead.saturating_sub(count(offset, from)).max(1) } else { ahead };
+        Position { file: file.path, line: line as u32, column }
     }
 }
 

@@ -57,8 +57,10 @@ host_calls!(
 
     /// Where `at` starts, or the place that a `<file:line:column>` stated for it.
     fn find_position(at: Syntax, out: &mut Position) {
-        let program = &session::borrow().program;
-        *out = program.tree().position(program.tree().span(at));
+        let Session { program, last_position, .. } = &mut *session::borrow();
+        let span = program.tree().span(at);
+        *out = program.tree().position_near(span, *last_position);
+        *last_position = (span, *out);
     }
 
     /// Queues a diagnostic, unless it repeats an earlier one. `at` may be null, as for a note.

@@ -24,8 +24,19 @@ use crate::state::Context::{self, *};
 use crate::state::State;
 use crate::{Builtin, Error, Form, flag};
 
-/// How deep brackets, prefix operators and `else if` may nest. It bounds the parser's stack.
-const MAX_NESTING: usize = 1000;
+/// What recursion is counted as. Together, the limits bound the parser's stack.
+#[derive(Clone, Copy)]
+pub enum Nesting {
+    /// Brackets and prefix operators.
+    Levels,
+    ElseIfs,
+}
+
+/// For each kind: its limit, what is counted, and advice.
+const NESTING_LIMITS: [(usize, &str, &str); 2] = [
+    (1000, "levels deep", "move some of it into a function of its own"),
+    (10_000, "`else if`s deep", "use `match`, which may have any number of arms"),
+];
 
 type Input<'a> = &'a [Kind];
 type Extra<'a> = extra::Full<EmptyErr, State<'a>, ()>;
@@ -160,18 +171,22 @@ fn missing<'a, T: Default + 'a>(what: &'static str) -> impl Part<'a, T> {
 
 /// Counts a part as one level of nesting. Every cycle in the grammar passes through one.
 fn nested<'a>(part: impl Part<'a>) -> impl Part<'a> {
+    nested_as(Nesting::Levels, part)
+}
+
+fn nested_as<'a>(kind: Nesting, part: impl Part<'a>) -> impl Part<'a> {
+    let (limit, unit, help) = NESTING_LIMITS[kind as usize];
     custom(move |reader: &mut Reader<'a, '_>| {
         let (at, state) = here(reader);
-        if state.depth == MAX_NESTING {
-            let message = format!("this is nested more than {MAX_NESTING} levels deep");
-            let help = "move some of it into a function of its own";
+        if state.depths[kind as usize] == limit {
+            let message = format!("this is nested more than {limit} {unit}");
             state.report(state.error_at(at, message).help(help));
             state.has_failed = true;
             return Ok(Id::NULL);
         }
-        state.depth += 1;
+        state.depths[kind as usize] += 1;
         let output = reader.parse(&part);
-        reader.state().depth -= 1;
+        reader.state().depths[kind as usize] -= 1;
         output
     })
 }

@@ -7,7 +7,7 @@ use doir_syntax::tokenize;
 use crate::Parsed;
 
 /// What `Layer::parse` promises to stay within.
-const STACK_SIZE: usize = 4 << 20;
+const STACK_SIZE: usize = 32 << 20;
 const MUTANTS_PER_SAMPLE: usize = 1500;
 
 fn on_promised_stack(text: String) -> Vec<String> {

@@ -5,6 +5,8 @@
 //! exceeds its allocation, or with zero when it is free. Since that trailer follows the
 //! allocation, an address one past the end still lies in the right slot.
 
+mod system;
+
 use crate::*;
 
 const ARENA_SIZE: usize = 1 << 38;
