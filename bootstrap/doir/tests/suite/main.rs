@@ -7,11 +7,13 @@
 mod abi;
 mod allocator;
 mod assembly_text;
+mod awkward_names;
 mod backend_example;
 mod c;
 mod command_line;
 mod debugging;
 mod documentation;
+mod editors;
 mod examples;
 mod expectations;
 mod files;
@@ -38,6 +40,7 @@ mod random;
 mod random_programs;
 mod random_ssa;
 mod riscv64;
+mod saved_files;
 mod stack_example;
 mod test_command;
 mod wasm;
@@ -87,6 +90,9 @@ fn main() {
         examples::trials(),
         lox::trials(),
         front_ends::trials(),
+        saved_files::trials(),
+        awkward_names::trials(),
+        editors::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
