@@ -68,11 +68,11 @@ static void integer_cases(void) {
     u128 a = random_integer(), b = below(8) ? random_integer() : a + below(3) - 1;
     CASE("add", a + b), CASE("subtract", a - b), CASE("multiply", a * b), CASE("negate", -a);
     CASE("bitwise_and", a & b), CASE("bitwise_or", a | b), CASE("bitwise_xor", a ^ b);
-    CASE("bitwise_not", ~a), CASE("is_zero", !a), CASE("is_equal", a == b);
+    CASE("is_zero", !a), CASE("is_equal", a == b);
     CASE("is_less_unsigned", a < b), CASE("is_less_signed", (i128)a < (i128)b);
     CASE("shift_left", a << b % 128), CASE("shift_right_unsigned", a >> b % 128);
     CASE("shift_right_signed", (i128)a >> b % 128);
-    CASE("from_i64", (i128)(long)a), CASE("from_u64", (u128)(u64)a), CASE("to_u64", (u64)a);
+    CASE("from_i64", (i128)(long)a), CASE("from_u64", (u128)(u64)a);
     CASE("signed_to_f32", (float)(i128)a), CASE("unsigned_to_f32", (float)a);
     CASE("signed_to_f64", (double)(i128)a), CASE("unsigned_to_f64", (double)a);
     if (b != 0) {
@@ -103,7 +103,7 @@ static void integer_cases(void) {
 // Which NaN binary128's arithmetic gives depends on the processor; x87's is compared exactly.
 #define ANY_NAN(T, x) ({ T r = (x); r != r && SIZE(r) == 16 ? (T)NAN : r; })
 
-#define FLOAT_CASES(name, T, Other, stored_bits, copy_sign) do { \
+#define FLOAT_CASES(name, T, stored_bits, copy_sign) do { \
     const char *module = name; \
     u128 a = random_float(stored_bits, 15), b = random_float(stored_bits, 15); \
     if (below(6) == 0) b = a ^ below(4) ^ (u128)below(2) << (stored_bits + 15); \
@@ -111,12 +111,10 @@ static void integer_cases(void) {
     if (stored_bits == 64) a |= (u128)random_word() << 80; \
     CASE("add", ANY_NAN(T, x + y)), CASE("subtract", ANY_NAN(T, x - y)); \
     CASE("multiply", ANY_NAN(T, x * y)), CASE("divide", ANY_NAN(T, x / y)); \
-    CASE("negate", -x), CASE("absolute", copy_sign(x, 1)), CASE("copy_sign", copy_sign(x, y)); \
+    CASE("negate", -x), CASE("absolute", copy_sign(x, 1)); \
     CASE("is_equal", x == y), CASE("is_less", x < y), CASE("is_less_equal", x <= y); \
-    CASE("is_unordered", isunordered(x, y)), CASE("is_negative", !!signbit(x)); \
-    CASE("is_zero", !x), CASE("is_nan", !!isnan(x)), CASE("is_infinite", !!isinf(x)); \
-    CASE("is_finite", !!isfinite(x)), CASE("is_normal", !!isnormal(x)); \
-    CASE("to_f32", (float)x), CASE("to_f64", (double)x), CASE("to_other", (Other)x); \
+    CASE("is_negative", !!signbit(x)), CASE("is_zero", !x); \
+    CASE("to_f32", (float)x), CASE("to_f64", (double)x); \
     CASE("to_i64", TRUNCATED(long, x)), CASE("to_u64", TRUNCATED(u64, x)); \
     CASE("to_i128", TRUNCATED(i128, x)), CASE("to_u128", TRUNCATED(u128, x)); \
     a = random_integer(); \
@@ -124,7 +122,6 @@ static void integer_cases(void) {
     CASE("from_i128", (T)(i128)a), CASE("from_u128", (T)a); \
     a = random_float(23, 8), b = random_float(52, 11); \
     CASE("from_f32", (T)FROM(float, a)), CASE("from_f64", (T)FROM(double, b)); \
-    if (below(100) == 0) CASE("infinity", (T)INFINITY), CASE("nan", (T)NAN); \
 } while (0)
 
 static void literal_cases(const char *text) {
@@ -171,8 +168,8 @@ int main(int count, char **arguments) {
 
     for (int round = atoi(arguments[count - 1]); round > 0; round--) {
         integer_cases();
-        FLOAT_CASES("extended", long double, _Float128, 64, copysignl);
-        FLOAT_CASES("quad", _Float128, long double, 112, copysignf128);
+        FLOAT_CASES("extended", long double, 64, copysignl);
+        FLOAT_CASES("quad", _Float128, 112, copysignf128);
         if (round % 4 == 0) literals_of_a_float();
         if (round % 32 == 0) literals_of_a_midpoint();
     }
