@@ -40,7 +40,7 @@ fn behaves_alike(source: PathBuf) -> Outcome {
     let input = fs::read(source.with_extension("in")).unwrap_or_default();
     let run = |program| process::run(&scratch.path(program), [""; 0], folder, &input);
     let ours = run("ours")?;
-    run("theirs")?.with_status(ours.status)?.with_stdout(ours.stdout)?;
+    run("theirs")?.like(&ours)?;
     Ok(())
 }
 
@@ -60,8 +60,7 @@ fn a_library_needs_no_main() -> Outcome {
 }
 
 fn assemble(scratch: &Scratch, arguments: &str) -> Outcome {
-    let ended = scratch.run(Path::new("gcc"), arguments)?.with_status(0)?;
-    ended.require(|it| it.stderr.is_empty(), "no warning").map(drop)
+    scratch.run(Path::new("gcc"), arguments)?.cleanly().map(drop)
 }
 
 /// One file defines a function and a variable of each name, and another uses them.

@@ -1,11 +1,9 @@
 //! Users' names and paths stay text in all that the compiler writes or runs. The checks are in
 //! `tests/names/awkward.py`, since Python has the parsers that judge several of them.
 
-use std::path::Path;
-
 use libtest_mimic::Trial;
 
-use crate::process::{self, Scratch, compiler};
+use crate::process::{Scratch, compiler};
 use crate::{NATIVE, repository, trial};
 
 /// Each check, and the tool that judges it.
@@ -29,9 +27,7 @@ pub fn trials() -> Vec<Trial> {
     let named = |(check, judge): (&'static str, &str)| {
         trial(format!("awkward_names/{check}"), &[NATIVE, "python3", judge], move || {
             let arguments = [repository().join("tests/names/awkward.py"), compiler(), check.into()];
-            process::run(Path::new("python3"), arguments, &Scratch::with(&[])?.path(""), b"")?
-                .with_status(0)
-                .map(drop)
+            Scratch::with(&[])?.run_with("python3", arguments)?.with_status(0).map(drop)
         })
     };
     CHECKS.map(named).into()

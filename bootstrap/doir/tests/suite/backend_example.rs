@@ -32,12 +32,11 @@ fn build(scratch: &Scratch, source: &Path, level: &str) -> Result<Ended, Failed>
     let plugin = repository().join("examples/extensions/register_machine.doir");
     let flags = ["build", level, "--verify", "--target", "register_machine", "-o", "program.c"];
     let arguments = flags.map(Path::new).into_iter().chain([source, "--plugin".as_ref(), &plugin]);
-    process::run(&compiler(), arguments, &scratch.path(""), b"")
+    scratch.run_with(compiler(), arguments)
 }
 
 fn run(scratch: &Scratch, input: &[u8]) -> Result<Ended, Failed> {
-    let compiled = scratch.run(Path::new("cc"), "program.c -lm -o program")?.with_status(0)?;
-    compiled.require(|it| it.stderr.is_empty(), "no warning")?;
+    scratch.run(Path::new("cc"), "program.c -lm -o program")?.cleanly()?;
     process::run(&scratch.path("program"), [""; 0], &scratch.path(""), input)
 }
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use libtest_mimic::Trial;
 
-use crate::process::{self, Scratch, compiler};
+use crate::process::{self, ENGINES, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 const HELLO: &str = "io := import(\"std/io\")\nmain : () = { io.print(\"hello\\n\") }\n";
@@ -161,7 +161,7 @@ fn compile_time_limits_are_errors() -> Outcome {
         hoard : () -> i64 = { while true { _ := mem.allocate(u8, 1 << 20) }; return 0 }
         x := hoard()";
     let scratch = Scratch::with(&[("endless.doir", endless), ("greedy.doir", greedy)])?;
-    for engine in ["jit", "interpreter"] {
+    for engine in ENGINES {
         let check = |rest| scratch.doir(&format!("check --engine {engine} {rest}"))?.with_status(1);
         check("endless.doir --comptime-timeout 0.2")?.saying("200ms")?.saying("in `spin`")?;
         check("greedy.doir --comptime-memory 8")?.saying("8 MiB")?.saying("[ greedy.doir:2:")?;

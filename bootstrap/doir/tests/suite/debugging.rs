@@ -70,7 +70,7 @@ fn gdb(machine: &Machine, scratch: &Scratch, stop: &str, then: &[&str]) -> Resul
         emulator.wait()?;
         let _ = std::fs::remove_file(scratch.path("socket"));
     }
-    Ok(String::from_utf8(ended?.with_status(0)?.stdout)?)
+    ended?.with_status(0)?.text()
 }
 
 /// Fails unless the text has these parts, in order.

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use goldenfile::Mint;
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::Trial;
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{self, Scratch, compiler};
 use crate::{Outcome, ensure, repository, trials_of};
 
 const SAMPLES: &str = "bootstrap/doir/tests/suite/documentation";
@@ -52,12 +52,12 @@ fn any_bytes_stay_text() -> Outcome {
     let scratch = Scratch::with(&[])?;
     scratch.write("in/a (1)#\n.doir", b"/// caf\xe9 \x1b[2J\nexport n := 1")?;
     scratch.doir("doc in -o out/")?.with_status(0)?;
-    let page = String::from_utf8(scratch.read("out/a (1)#\n.md")?)?;
+    let page = scratch.read_text("out/a (1)#\n.md")?;
     ensure(
         page.starts_with("# ` a (1)#  `\n") && page.ends_with("caf\u{fffd} \u{fffd}\\[2J\n"),
         &page,
     )?;
-    let index = String::from_utf8(scratch.read("out/index.md")?)?;
+    let index = scratch.read_text("out/index.md")?;
     ensure(index.ends_with("- [` a (1)#  `](a%20%281%29%23%0A.md)\n"), index)
 }
 
@@ -78,7 +78,7 @@ fn a_folder_gets_a_page_for_each_module() -> Outcome {
         scratch.doir(&format!("doc {spelling} -o out/"))?.with_status(0)?.with_stdout("")?;
         ensure(scratch.read("out/a.md")? == format!("# `a`\n{ITS_SECTION}").as_bytes(), spelling)?;
         ensure(scratch.path("out/deep/b.md").is_file(), spelling)?;
-        let index = String::from_utf8(scratch.read("out/index.md")?)?;
+        let index = scratch.read_text("out/index.md")?;
         ensure(index.ends_with("- [`a`](a.md)\n- [`deep/b`](deep/b.md)\n  Sums.\n"), index)?;
         fs::remove_dir_all(scratch.path("out"))?;
     }
@@ -86,18 +86,14 @@ fn a_folder_gets_a_page_for_each_module() -> Outcome {
     ensure(scratch.read("a.md")? == format!("# `a`\n{ITS_SECTION}").as_bytes(), "one page")
 }
 
-fn text_of(ended: Ended) -> Result<String, Failed> {
-    Ok(String::from_utf8(ended.with_status(0)?.stdout)?)
-}
-
 fn a_module_of_the_library_needs_no_sources() -> Outcome {
     let scratch = Scratch::with(&[])?;
-    let page = text_of(scratch.doir("doc std/list")?)?;
+    let page = scratch.doir("doc std/list")?.with_status(0)?.text()?;
     ensure(page.contains("- `pop : (self: *Self) -> Option(T)`\n  Removes the last"), &page)?;
     ensure(!page.contains("capacity") && !page.contains("std/map"), &page)?;
-    let all = text_of(scratch.doir("doc")?)?;
+    let all = scratch.doir("doc")?.with_status(0)?.text()?;
     ensure(all.contains(&page) && all.contains("# `compiler/driver`"), "the whole library")?;
-    let part = text_of(scratch.doir("doc std")?)?;
+    let part = scratch.doir("doc std")?.with_status(0)?.text()?;
     ensure(part.contains(&page) && !part.contains("# `compiler/"), "only `std`")
 }
 

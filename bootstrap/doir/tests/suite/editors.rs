@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use goldenfile::Mint;
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Scratch};
+use crate::process::Scratch;
 use crate::{Outcome, ensure, repository, trial, trials_of};
 
 const GRAMMARS: [&str; 2] = ["editors/vim/syntax/doir.vim", "editors/vscode/doir.tmLanguage.json"];
@@ -62,7 +62,7 @@ fn both_grammars_have_each_reserved_word() -> Outcome {
 
 fn textmate(scratch: &Scratch) -> Result<Vec<u8>, Failed> {
     let words = [repository().join("tests/editors/textmate.mjs"), node_folder(), "a.doir".into()];
-    Ok(process::run(Path::new("node"), words, &scratch.path(""), b"")?.with_status(0)?.stdout)
+    Ok(scratch.run_with("node", words)?.with_status(0)?.stdout)
 }
 
 /// Vim must find the type of the file by itself.

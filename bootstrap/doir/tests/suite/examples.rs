@@ -5,7 +5,7 @@ use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 const STRICT_C: &str = "-std=c11 -pedantic -Wall -Wextra -Werror";
@@ -29,7 +29,7 @@ fn made_by(interface: &str, source: &str, output: &str) -> Result<Scratch, Faile
     let path = repository().join("examples/extensions").join(interface);
     let path = path.to_str().ok_or("the repository's path is not UTF-8")?;
     let arguments = ["build", "--verify", "--interface", path, "input.doir", "-o", output];
-    process::run(&compiler(), arguments, &scratch.path(""), b"")?.with_status(0)?;
+    scratch.run_with(compiler(), arguments)?.with_status(0)?;
     Ok(scratch)
 }
 
@@ -40,8 +40,7 @@ fn geometry_bindings() -> Result<Scratch, Failed> {
 
 /// Runs a tool, which must complain of nothing.
 fn judge(scratch: &Scratch, tool: &str, arguments: &str) -> Result<Ended, Failed> {
-    let ended = scratch.run(Path::new(tool), arguments)?.with_status(0)?;
-    ended.require(|it| it.stderr.is_empty(), "no warning")
+    scratch.run(Path::new(tool), arguments)?.cleanly()
 }
 
 fn c_calls_doir_through_the_header() -> Outcome {
@@ -99,7 +98,7 @@ fn graphviz_reads_the_calls() -> Outcome {
         alone : () = {}
         main : () = { for n in 0..3 { assert(is_even(u32(n)) != is_even(u32(n) + 1)) } }";
     let scratch = made_by("call_graph.doir", source, "calls.dot")?;
-    let plain = String::from_utf8(judge(&scratch, "dot", "-Tplain calls.dot")?.stdout)?;
+    let plain = judge(&scratch, "dot", "-Tplain calls.dot")?.text()?;
     let rows = |kind| {
         plain
             .lines()
@@ -116,7 +115,7 @@ fn graphviz_reads_the_calls() -> Outcome {
 fn graphviz_shows_names_as_text() -> Outcome {
     let source = r#"%"a\"] 7 [x=\"\\N &lt; \\" : () = {}"#;
     let scratch = made_by("call_graph.doir", source, "calls.dot")?;
-    let picture = String::from_utf8(judge(&scratch, "dot", "-Tsvg calls.dot")?.stdout)?;
+    let picture = judge(&scratch, "dot", "-Tsvg calls.dot")?.text()?;
     let is_shown = picture.contains(r">a&quot;] 7 [x=&quot;\N &amp;lt; \</text>");
     ensure(is_shown && picture.matches("</text>").count() == 1, picture)
 }

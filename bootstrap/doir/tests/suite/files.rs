@@ -21,7 +21,7 @@ use goldenfile::Mint;
 use libtest_mimic::{Failed, Trial};
 
 use crate::expectations::Expectations;
-use crate::process::{self, Ended, Scratch};
+use crate::process::{self, ENGINES, Ended, Scratch};
 use crate::{NATIVE, Outcome, ensure, files_under, name_of, optimiser, riscv64, trial, wasm};
 
 const LAYERS: [&str; 4] = ["parsed", "typed", "ssa", "machine"];
@@ -223,7 +223,7 @@ impl Case {
 
     fn check_unit_tests(&self) -> Outcome {
         let summary = format!("\n{} passed, 0 failed\n", self.unit_tests.len());
-        for engine in ["jit", "interpreter"] {
+        for engine in ENGINES {
             let ended = self.doir(&["test", "--engine", engine, self.name()], b"")?;
             let what = format!("{summary:?} to end\n{}", String::from_utf8_lossy(&ended.stdout));
             ended.require(|it| it.stdout.ends_with(summary.as_bytes()), &what)?.with_status(0)?;

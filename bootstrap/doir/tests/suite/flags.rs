@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 use libtest_mimic::{Failed, Trial};
 use serde_json::{Value, json};
 
-use crate::process::{Scratch, compiler};
+use crate::process::{ENGINES, Scratch, compiler};
 use crate::{Outcome, ensure, trials_of};
 
 const FS: &str = "fs := import(\"std/fs\")\n";
@@ -76,7 +76,7 @@ fn foreign_calls_need_permission() -> Outcome {
         let rest = "x := seven()\nmain : () -> i32 = { return x }";
         let source = format!("{ABS}seven : () -> i32 = {{ {call} }}\n{rest}");
         let scratch = Scratch::with(&[("a.doir", &source)])?;
-        for engine in ["jit", "interpreter"] {
+        for engine in ENGINES {
             let run = |flags| scratch.doir(&format!("run a.doir --engine {engine} {flags}"));
             let ended = run("--allow write")?.with_status(1)?;
             ended.saying("needs `--allow ffi` to call `abs`")?.saying("in `seven` at a.doir:3:")?;
@@ -230,7 +230,7 @@ fn dependencies_are_listed_once() -> Outcome {
     let expected = format!(
         "out: a.doir parts/b.doir parts/c {name}\na.doir:\nparts/b.doir:\nparts/c:\n{name}:\n"
     );
-    same(&String::from_utf8(scratch.read("out.d")?)?.into(), expected.into())
+    same(&scratch.read_text("out.d")?.into(), expected.into())
 }
 
 fn a_failed_build_writes_no_dependencies() -> Outcome {

@@ -2,12 +2,11 @@
 //! in Python.
 
 use std::fs;
-use std::path::Path;
 
 use libtest_mimic::Trial;
 
 use crate::manual::{blocks_of, fits, shell};
-use crate::process::{self, Scratch, compiler};
+use crate::process::{Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, files_under, repository, trials_of};
 
 pub fn trials() -> Vec<Trial> {
@@ -35,8 +34,7 @@ fn the_example_is_the_tutorials() -> Outcome {
 
 fn json_agrees_with_python() -> Outcome {
     let arguments = [repository().join("tests/json/against_python.py"), compiler()];
-    process::run(Path::new("python3"), arguments, &Scratch::with(&[])?.path(""), b"")?
-        .with_status(0)?;
+    Scratch::with(&[])?.run_with("python3", arguments)?.with_status(0)?;
     Ok(())
 }
 
@@ -55,7 +53,7 @@ fn a_python_front_end_gets_its_own_positions() -> Outcome {
     ];
     for (name, expected) in outcomes {
         let line = format!("python3 toy.py {name}.toy | doir build - -o {name} && ./{name}");
-        let printed = String::from_utf8(shell(&scratch, &line)?.stdout)?;
+        let printed = shell(&scratch, &line)?.text()?;
         ensure(fits(&printed, expected), printed)?;
     }
     Ok(())

@@ -35,7 +35,7 @@ pub fn trials() -> Vec<Trial> {
 /// The lines under a heading of a command's help.
 fn section(command: &str, heading: &str) -> Result<Vec<String>, Failed> {
     let ended = Scratch::with(&[])?.doir(&format!("{command} --help"))?.with_status(0)?;
-    let text = String::from_utf8(ended.stdout)?;
+    let text = ended.text()?;
     let lines = text.lines().skip_while(|line| *line != heading).skip(1);
     Ok(lines.take_while(|line| !line.is_empty()).map(|line| line.trim().into()).collect())
 }
@@ -82,7 +82,7 @@ fn completes(shell: &str, ask: &str) -> Outcome {
     let scratch = Scratch::with(&[("ask", ask)])?;
     scratch.write("script", script.with_status(0)?.stdout)?;
     for (line, wanted, unwanted) in OFFERS {
-        let ended = process::run(shell.as_ref(), ["ask", line], &scratch.path(""), b"")?;
+        let ended = scratch.run_with(shell, ["ask", line])?;
         let text = String::from_utf8_lossy(&ended.stdout).into_owned();
         let has = |word| text.lines().any(|it| it.split([':', '\t']).next() == Some(word));
         let what = format!("`{wanted}` and not `{unwanted}`, but got\n{text}");

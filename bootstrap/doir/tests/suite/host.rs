@@ -2,7 +2,7 @@
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{ENGINES, Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 /// It takes one line, so a program's own text starts on line 2.
@@ -34,7 +34,7 @@ fn seed(scratch: &Scratch, source: &str, how: &[&str]) -> Result<Ended, Failed> 
     scratch.write("a.doir", format!("{IMPORTS}{source}"))?;
     let root = repository().to_str().ok_or("the repository's path is not UTF-8")?;
     let arguments = [&["seed", "--root", root, "a.doir"], how].concat();
-    process::run(&compiler(), arguments, &scratch.path(""), b"")
+    scratch.run_with(compiler(), arguments)
 }
 
 /// Runs `source` on each engine, in a folder with `files`, and checks how it ends.
@@ -43,7 +43,7 @@ fn on_each_engine(
     files: &[(&str, &str)],
     check: impl Fn(Ended) -> Result<Ended, Failed>,
 ) -> Outcome {
-    for engine in ["jit", "interpreter"] {
+    for engine in ENGINES {
         // Only code that never ends gets a limit that a busy machine could reach.
         let seconds = if source.contains("while true {}") { "2" } else { "600" };
         let limits = ["--comptime-timeout", seconds, "--comptime-memory", "8"];

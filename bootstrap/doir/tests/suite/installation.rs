@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch};
+use crate::process::{Ended, Scratch};
 use crate::{Outcome, ensure, repository, trials_of};
 
 const PROGRAMS: [(&str, &str); 3] = [
@@ -61,7 +61,7 @@ fn user() -> Result<Scratch, Failed> {
 /// Another process does it, since a file that this one holds open cannot be executed.
 fn copy(scratch: &Scratch, path: &str) -> Outcome {
     let words = [Path::new("-R"), &installed(path), Path::new(".")];
-    process::run(Path::new("cp"), words, &scratch.path(""), b"")?.with_status(0).map(drop)
+    scratch.run_with("cp", words)?.with_status(0).map(drop)
 }
 
 /// The words with which `env` runs `./doir` after `prefix`, in which `=./` is the folder.
@@ -72,7 +72,7 @@ fn words(scratch: &Scratch, prefix: &str, arguments: &str) -> Vec<String> {
 }
 
 fn doir(scratch: &Scratch, prefix: &str, arguments: &str) -> Result<Ended, Failed> {
-    process::run(Path::new("env"), words(scratch, prefix, arguments), &scratch.path(""), b"")
+    scratch.run_with("env", words(scratch, prefix, arguments))
 }
 
 /// Runs a program, and requires that the compiler is built first or that it is not.

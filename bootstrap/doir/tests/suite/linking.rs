@@ -3,7 +3,7 @@
 use libtest_mimic::{Failed, Trial};
 
 use crate::c::machines::{HOST, LEVELS, MACHINES, Machine, command};
-use crate::process::{Ended, Scratch};
+use crate::process::Scratch;
 use crate::{NATIVE, Outcome, ensure, trial, trials_of};
 
 type Test = fn(&Machine) -> Outcome;
@@ -42,21 +42,10 @@ pub fn trials() -> Vec<Trial> {
 
 /// Runs a command, which must succeed and complain of nothing, and gives its output.
 pub fn quietly(scratch: &Scratch, line: &str) -> Result<String, Failed> {
-    output_of(command(scratch, &line.split_whitespace().collect::<Vec<_>>())?)
-}
-
-pub fn output_of(ended: Ended) -> Result<String, Failed> {
-    let ended = ended.with_status(0)?.require(|it| it.stderr.is_empty(), "no warning")?;
-    Ok(String::from_utf8(ended.stdout)?)
+    command(scratch, &line.split_whitespace().collect::<Vec<_>>())?.cleanly()?.text()
 }
 
 impl Machine {
-    /// Runs `doir build` or `doir cc` for this target.
-    pub fn ours(&self, scratch: &Scratch, command: &str, arguments: &str) -> Outcome {
-        let line = format!("{command} --verify --target {} {arguments}", self.name);
-        output_of(scratch.doir(&line)?).map(drop)
-    }
-
     fn gcc(&self, scratch: &Scratch, arguments: &str) -> Outcome {
         quietly(scratch, &format!("{} {arguments}", self.judge)).map(drop)
     }
@@ -76,7 +65,7 @@ fn attributes() -> Result<Scratch, Failed> {
 }
 
 fn gccs_output(machine: &Machine, scratch: &Scratch) -> Result<String, Failed> {
-    output_of(machine.try_theirs(scratch, &["a.c", "b.c", "main.c"])?)
+    machine.try_theirs(scratch, &["a.c", "b.c", "main.c"])?.cleanly()?.text()
 }
 
 fn attributes_mean_what_they_do_to_gcc(machine: &Machine) -> Outcome {
@@ -362,7 +351,8 @@ fn a_damaged_library_is_no_crash() -> Outcome {
             bytes[start..start + 40].fill(if step % 3 == 0 { 0 } else { 0xf7 });
             scratch.write("damaged.so", bytes)?;
             let ended = scratch.doir("cc main.c damaged.so")?;
-            ended.require(|it| it.status <= 1 && !it.stderr.contains("note: in"), "no crash")?;
+            let is_orderly = matches!(ended.status, 0 | 1) && !ended.stderr.contains("note: in");
+            ended.require(|_| is_orderly, "no crash")?;
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, files_under, repository, riscv64, trial, trials_of};
 
 const CONFORMANCE: &str = "../shared/conformance/lox";
@@ -56,7 +56,7 @@ fn scripts(folder: &str) -> Vec<(String, PathBuf)> {
 fn doir(scratch: &Scratch, command: &str) -> Result<Ended, Failed> {
     let plugin = repository().join("examples/lox/lox.doir");
     let words = command.split(' ').chain(["--plugin", plugin.to_str().unwrap(), "script.lox"]);
-    process::run(&compiler(), words, &scratch.path(""), b"")
+    scratch.run_with(compiler(), words)
 }
 
 fn natively(scratch: &Scratch) -> Result<Ended, Failed> {
@@ -163,7 +163,6 @@ fn breakpoints_go_by_line() -> Outcome {
     let commands = "break script.lox:3\nrun\nbacktrace\n";
     let scratch = Scratch::with(&[("script.lox", script), ("commands", commands)])?;
     doir(&scratch, "build -g -o script")?.with_status(0)?;
-    let shown = scratch.run(Path::new("gdb"), "-nx -batch -x commands script")?.stdout;
-    let shown = String::from_utf8(shown)?;
+    let shown = scratch.run(Path::new("gdb"), "-nx -batch -x commands script")?.text()?;
     ensure(["twice (", "script.lox:3", "script.lox:5"].iter().all(|it| shown.contains(it)), shown)
 }

@@ -10,12 +10,11 @@
 //! | nothing | a diagram |
 
 use std::os::unix::fs::symlink;
-use std::path::Path;
 use std::{fs, iter};
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, files_under, name_of, repository, trial};
 
 const FENCE: &str = "```";
@@ -169,7 +168,7 @@ pub fn shell(scratch: &Scratch, line: &str) -> Result<Ended, Failed> {
     let script =
         format!("PATH=\"$0:$PATH:{LLVM_FOLDER}\"; unset MAKEFLAGS MAKELEVEL; exec 2>&1; {line}");
     let arguments = ["-c".as_ref(), script.as_ref(), folder.as_os_str()];
-    process::run(Path::new("sh"), arguments, &scratch.path(""), b"")
+    scratch.run_with("sh", arguments)
 }
 
 /// `...` stands for any text.

@@ -93,7 +93,7 @@ fn a_file_that_is_read_is_a_dependency() -> Outcome {
     let text = "assert(meta.read_file(\"data.txt\") == .some(\"data\"))\nmain : () = {}";
     scratch.write("source/main.doir", format!("{IMPORTS}{text}"))?;
     scratch.doir("build source/main.doir --emit ssa -o out --dependencies rule")?.with_status(0)?;
-    let rule = String::from_utf8(scratch.read("rule")?)?;
+    let rule = scratch.read_text("rule")?;
     ensure(rule.contains("source/data.txt"), format!("the file is not in {rule:?}"))
 }
 

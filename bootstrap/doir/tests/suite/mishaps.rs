@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 const HELLO: &str = "io := import(\"std/io\")\nmain:()={io.print(\"hello\\n\")}\n";
@@ -64,7 +64,7 @@ fn doir_under(scratch: &Scratch, prefix: &str, arguments: &str) -> Result<Ended,
     words.extend(prefix.split(' ').map(String::from));
     words.push(compiler().display().to_string());
     words.extend(arguments.split(' ').map(String::from));
-    process::run(Path::new("env"), words, &scratch.path(""), b"")
+    scratch.run_with("env", words)
 }
 
 fn a_closed_pipe_is_no_error() -> Outcome {
@@ -155,8 +155,7 @@ fn a_signal_while_linking_leaves_nothing() -> Outcome {
     for (name, number) in SIGNALS {
         let words = [format!("PATH=tools:{path}"), format!("SIGNAL={name}"), "TMPDIR=.".into()];
         let rest = [compiler().display().to_string(), "cc".into(), "-static".into(), "a.c".into()];
-        process::run(Path::new("env"), words.iter().chain(&rest), &scratch.path(""), b"")?
-            .with_status(-number)?;
+        scratch.run_with("env", words.iter().chain(&rest))?.with_status(-number)?;
         let is_clean = |_| {
             std::thread::sleep(Duration::from_millis(20));
             contents(&scratch).is_ok_and(|now| now == before)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Scratch, compiler};
+use crate::process::{Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 const SEGMENTATION_FAULT: i32 = -libc::SIGSEGV;
@@ -32,8 +32,7 @@ fn built(source: &str) -> Result<Scratch, Failed> {
 
 /// What a tool prints, provided that it complains of nothing.
 fn output_of(scratch: &Scratch, tool: &str, arguments: &str) -> Result<String, Failed> {
-    let ended = scratch.run(Path::new(tool), arguments)?.with_status(0)?;
-    Ok(String::from_utf8(ended.require(|it| it.stderr.is_empty(), "no warning")?.stdout)?)
+    scratch.run(Path::new(tool), arguments)?.cleanly()?.text()
 }
 
 /// The assembler may choose another encoding, so the two are compared as objdump reads them.
@@ -41,7 +40,7 @@ fn the_encoder_agrees_with_the_assembler() -> Outcome {
     let scratch = Scratch::with(&[("encoder.doir", include_str!("encoder.doir"))])?;
     let root = repository().to_str().ok_or("the repository's path is not UTF-8")?;
     let arguments = ["seed", "--root", root, "encoder.doir", "--run"];
-    let ended = process::run(&compiler(), arguments, &scratch.path(""), b"")?.with_status(0)?;
+    let ended = scratch.run_with(compiler(), arguments)?.with_status(0)?;
     scratch.write("code.s", ended.stdout)?;
     output_of(&scratch, "as", "code.s -o code.o")?;
 

@@ -54,9 +54,7 @@ pub fn random_passes(seed: &str) -> String {
 
 fn emit(flags: &str) -> Result<String, Failed> {
     let scratch = Scratch::with(&[("a.doir", PROGRAM)])?;
-    Ok(String::from_utf8(
-        scratch.doir(&format!("build a.doir -o - {flags}"))?.with_status(0)?.stdout,
-    )?)
+    scratch.doir(&format!("build a.doir -o - {flags}"))?.with_status(0)?.text()
 }
 
 fn only_the_listed_passes_run() -> Outcome {

@@ -1,11 +1,11 @@
 //! The cache of compiled plugins: whatever state it is in, a build gives what it would without it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, repository, trials_of};
 
 const PLUGIN: &str = "driver := import(\"compiler/driver\"); io := import(\"std/io\")
@@ -38,7 +38,7 @@ fn doir_after(scratch: &Scratch, prefix: &str, arguments: &str) -> Result<Ended,
     words.extend(prefix.split_whitespace().map(String::from));
     words.push(compiler().display().to_string());
     words.extend(arguments.split('\t').map(String::from));
-    process::run(Path::new("env"), words, &scratch.path(""), b"")?.with_status(0)
+    scratch.run_with("env", words)?.with_status(0)
 }
 
 fn check(scratch: &Scratch) -> Result<Ended, Failed> {

@@ -16,6 +16,9 @@ use crate::repository;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
+/// The values of `--engine`.
+pub const ENGINES: [&str; 2] = ["jit", "interpreter"];
+
 /// The compiler under test.
 pub fn compiler() -> PathBuf {
     repository().join("build/bin/doir")
@@ -98,6 +101,21 @@ impl Ended {
     pub fn saying(self, text: &str) -> Result<Self, Failed> {
         self.require(|ended| ended.stderr.contains(text), &format!("{text:?} on standard error"))
     }
+
+    /// Fails unless it succeeded and complained of nothing.
+    pub fn cleanly(self) -> Result<Self, Failed> {
+        self.with_status(0)?.require(|ended| ended.stderr.is_empty(), "no warning")
+    }
+
+    /// Fails unless it printed and exited as `judge` did.
+    pub fn like(self, judge: &Ended) -> Result<Self, Failed> {
+        self.with_status(judge.status)?.with_stdout(&judge.stdout)
+    }
+
+    /// The standard output, which must be UTF-8.
+    pub fn text(self) -> Result<String, Failed> {
+        Ok(String::from_utf8(self.stdout)?)
+    }
 }
 
 /// An empty folder in which to run commands.
@@ -130,12 +148,25 @@ impl Scratch {
         fs::read(self.path(name))
     }
 
+    pub fn read_text(&self, name: &str) -> std::io::Result<String> {
+        fs::read_to_string(self.path(name))
+    }
+
     /// Runs the compiler with these arguments, which are separated by spaces.
     pub fn doir(&self, arguments: &str) -> Result<Ended, Failed> {
         self.run(&compiler(), arguments)
     }
 
     pub fn run(&self, program: &Path, arguments: &str) -> Result<Ended, Failed> {
-        run(program, arguments.split_whitespace(), self.0.path(), b"")
+        self.run_with(program, arguments.split_whitespace())
+    }
+
+    /// Runs a program with arguments that may hold spaces.
+    pub fn run_with(
+        &self,
+        program: impl AsRef<Path>,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<Ended, Failed> {
+        run(program.as_ref(), arguments, self.0.path(), b"")
     }
 }

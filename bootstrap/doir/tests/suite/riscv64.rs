@@ -49,8 +49,7 @@ fn build(scratch: &Scratch, flags: &str) -> Result<Ended, Failed> {
 }
 
 fn gcc(scratch: &Scratch, arguments: &str) -> Result<Ended, Failed> {
-    let ended = scratch.run(Path::new(GCC), arguments)?.with_status(0)?;
-    ended.require(|it| it.stderr.is_empty(), "no warning")
+    scratch.run(Path::new(GCC), arguments)?.cleanly()
 }
 
 /// Runs `program.doir` as we build it at each level, and as gcc assembles and links it.

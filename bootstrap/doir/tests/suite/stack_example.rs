@@ -23,14 +23,14 @@ fn build(scratch: &Scratch, source: &Path, flags: &str) -> Result<Ended, Failed>
     let plugin = repository().join("examples/extensions/stack_machine.doir");
     let words = ["build", "--verify"].into_iter().chain(flags.split(' ')).map(Path::new);
     let arguments = words.chain([source, "--plugin".as_ref(), &plugin]);
-    process::run(&compiler(), arguments, &scratch.path(""), b"")?.with_status(0)
+    scratch.run_with(compiler(), arguments)?.with_status(0)
 }
 
 fn it_runs_programs() -> Outcome {
     let scratch = Scratch::with(&[])?;
     let interpreter = repository().join("examples/extensions/stack_machine/interpreter.doir");
     let arguments = ["build".as_ref(), interpreter.as_path(), "-o".as_ref(), "machine".as_ref()];
-    process::run(&compiler(), arguments, &scratch.path(""), b"")?.with_status(0)?;
+    scratch.run_with(compiler(), arguments)?.with_status(0)?;
     let paths = PROGRAMS.map(|name| repository().join(name));
     for path in paths {
         let input = fs::read(path.with_extension("in")).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::process::Scratch;
+use crate::process::{ENGINES, Scratch};
 use crate::{Outcome, ensure, repository, trials_of};
 
 const IMPORTS: &str = "flatten import(\"std/testing\"); io := import(\"std/io\")\n";
@@ -33,9 +33,9 @@ fn with_tests(text: &str) -> Result<Scratch, Failed> {
 
 /// Runs `doir test` on each engine, and looks for the parts in its output, in order.
 fn prints(scratch: &Scratch, arguments: &str, status: i32, parts: &[&str]) -> Outcome {
-    for engine in ["jit", "interpreter"] {
+    for engine in ENGINES {
         let ended = scratch.doir(&format!("test {arguments} --engine {engine}"))?;
-        let output = String::from_utf8(ended.with_status(status)?.stdout)?;
+        let output = ended.with_status(status)?.text()?;
         let rest = parts.iter().try_fold(&*output, |rest, part| Some(rest.split_once(part)?.1));
         ensure(rest == Some("\n"), format!("expected {parts:#?}\nin\n{output}"))?;
     }

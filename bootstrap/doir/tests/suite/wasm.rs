@@ -9,11 +9,11 @@ use std::path::Path;
 use libtest_mimic::{Failed, Trial};
 use serde_json::{Map, Value};
 
+use crate::c::machines::LEVELS;
 use crate::process::{self, Ended, Scratch, compiler};
 use crate::{NATIVE, Outcome, ensure, random_ssa, repository, trial, trials_of};
 
 pub const TOOLS: &[&str] = &["node", "wasm-validate"];
-const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const OUTPUT: (&str, &str) = ("output.c", include_str!("wasm/output.c"));
 /// In KiB: most of what a process gets, for programs that recurse deeply.
 const NODE_STACK: &str = "--stack-size=7000";
@@ -255,7 +255,7 @@ fn conforms(part: usize) -> Outcome {
         let (path, module) = (folder.join(name), scratch.path(&format!("{}.wasm", built.len())));
         let flags = ["cc", "--verify", "--target", "wasm", LEVELS[index % 2], "output.c", "-o"];
         let arguments = flags.map(Path::new).into_iter().chain([module.as_path(), &path]);
-        let ended = process::run(&compiler(), arguments, &scratch.path(""), b"")?;
+        let ended = scratch.run_with(compiler(), arguments)?;
         if ended.status == 1 && LACKS.iter().any(|text| ended.stderr.contains(text)) {
             hosted += 1;
             continue;
@@ -269,8 +269,8 @@ fn conforms(part: usize) -> Outcome {
     scratch.run("node".as_ref(), &batch)?.with_status(0)?;
     let mut faults = String::new();
     for (number, (name, case)) in built.iter().enumerate() {
-        let status = String::from_utf8(scratch.read(&format!("{number}.status"))?)?;
-        let output = String::from_utf8(scratch.read(&format!("{number}.out"))?)?;
+        let status = scratch.read_text(&format!("{number}.status"))?;
+        let output = scratch.read_text(&format!("{number}.out"))?;
         if status.parse().ok() != case["exit"].as_i64() || case["stdout"] != output {
             faults += &format!("{name} gave {status} and printed {output:?}\n");
         }

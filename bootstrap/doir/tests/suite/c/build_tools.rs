@@ -130,7 +130,7 @@ fn start_distccd(scratch: &Scratch, port: u16) -> Result<Server, Failed> {
     distccd.stdin(Stdio::null()).stderr(fs::File::create(scratch.path("log"))?);
     let mut server = Server(distccd.spawn()?);
     while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err() {
-        ensure(server.0.try_wait()?.is_none(), String::from_utf8(scratch.read("log")?)?)?;
+        ensure(server.0.try_wait()?.is_none(), scratch.read_text("log")?)?;
         sleep(Duration::from_millis(20));
     }
     Ok(server)
@@ -146,6 +146,6 @@ fn distcc_compiles_on_a_server() -> Outcome {
     run(&scratch, &[&remote_only[..], &["make", "-j4", "CC=distcc doir cc"]].concat())?;
     run(&scratch, &["./with_archive"])?.with_stdout(OUTPUT)?;
     drop(server);
-    let log = String::from_utf8(scratch.read("log")?)?;
+    let log = scratch.read_text("log")?;
     ensure(log.matches("COMPILE_OK").count() == SOURCE_COUNT, log)
 }

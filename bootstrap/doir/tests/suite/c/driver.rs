@@ -39,8 +39,7 @@ fn sources() -> Result<Scratch, Failed> {
 }
 
 fn cc(scratch: &Scratch, arguments: &str) -> Outcome {
-    let ended = scratch.doir(&format!("cc {arguments}"))?.with_status(0)?;
-    ended.require(|it| it.stderr.is_empty(), "no warning").map(drop)
+    scratch.doir(&format!("cc {arguments}"))?.cleanly().map(drop)
 }
 
 /// Links `a.out`, which must print the line.
@@ -100,7 +99,7 @@ fn c_files_are_run_and_listed() -> Outcome {
     let scratch = Scratch::with(&[("a.c", text)])?;
     scratch.doir("run a.c -- one -O2")?.with_status(3)?.with_stdout("one\n-O2\n")?;
     scratch.doir("build --emit typed a.c -o listing")?.with_status(0)?;
-    let listing = String::from_utf8(scratch.read("listing")?)?;
+    let listing = scratch.read_text("listing")?;
     ensure(listing.contains("var stdout") && !listing.contains("[5]u8"), listing)?;
     scratch.write("b.c", "int main(void) { __asm__(\"pause\"); }")?;
     scratch.doir("run b.c")?.with_status(1)?.saying("on this target, inline assembly").map(drop)
@@ -135,7 +134,7 @@ fn rules_are_those_of_gcc() -> Outcome {
     ];
     for (arguments, path) in cases {
         let take = || -> Result<String, Failed> {
-            let text = String::from_utf8(scratch.read(path)?)?.replace(" \\\n", "");
+            let text = scratch.read_text(path)?.replace(" \\\n", "");
             std::fs::remove_file(scratch.path(path))?;
             Ok(text.replace("\n\n", "\n"))
         };
@@ -190,7 +189,7 @@ fn questions_are_answered() -> Outcome {
     let scratch = sources()?;
     scratch.doir("cc -dumpmachine")?.with_status(0)?.with_stdout("x86_64-linux-gnu\n")?;
     scratch.write("version.h", "__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__")?;
-    let version = String::from_utf8(scratch.doir("cc -E -P version.h")?.stdout)?.replace(' ', ".");
+    let version = scratch.doir("cc -E -P version.h")?.text()?.replace(' ', ".");
     scratch.doir("cc -dumpversion")?.with_stdout(&version)?;
     scratch.doir("cc --version")?.with_stdout(format!("doir cc, compatible with gcc {version}"))?;
     scratch.doir("cc -v a.c b.c")?.saying("\n ld -L/usr/lib/x86_64-linux-gnu ")?;

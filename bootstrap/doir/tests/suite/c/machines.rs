@@ -4,7 +4,7 @@ use std::path::Path;
 
 use libtest_mimic::Failed;
 
-use crate::process::{self, Ended, Scratch, compiler};
+use crate::process::{Ended, Scratch, compiler};
 use crate::{NATIVE, riscv64};
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
@@ -36,7 +36,13 @@ impl Machine {
     /// Runs `doir cc` for this target, with the verifiers on.
     pub fn compile(&self, scratch: &Scratch, arguments: &[&str]) -> Result<Ended, Failed> {
         let words = [&["cc", "--verify", "--target", self.name], arguments].concat();
-        process::run(&compiler(), words, &scratch.path(""), b"")
+        scratch.run_with(compiler(), words)
+    }
+
+    /// Runs `doir build` or `doir cc` for this target, which must complain of nothing.
+    pub fn ours(&self, scratch: &Scratch, command: &str, arguments: &str) -> Result<(), Failed> {
+        let line = format!("{command} --verify --target {} {arguments}", self.name);
+        scratch.doir(&line)?.cleanly().map(drop)
     }
 
     /// Builds an executable with `doir cc`, and runs it.
@@ -66,21 +72,14 @@ impl Machine {
 }
 
 pub fn run_on_mizu(scratch: &Scratch, level: &str, path: &str) -> Result<Ended, Failed> {
-    process::run(&compiler(), ["run", "--verify", level, path], &scratch.path(""), b"")
+    scratch.run_with(compiler(), ["run", "--verify", level, path])
 }
 
 /// Runs a program with its arguments, which may hold spaces.
 pub fn command(scratch: &Scratch, words: &[&str]) -> Result<Ended, Failed> {
-    process::run(Path::new(words[0]), &words[1..], &scratch.path(""), b"")
+    scratch.run_with(words[0], &words[1..])
 }
 
 pub fn text_of(path: &Path) -> String {
     path.to_str().expect("the path is UTF-8").to_owned()
-}
-
-impl Ended {
-    /// Fails unless it printed and exited as `judge` did.
-    pub fn like(self, judge: &Ended) -> Result<Self, Failed> {
-        self.with_status(judge.status)?.with_stdout(&judge.stdout)
-    }
 }
