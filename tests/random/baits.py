@@ -52,7 +52,7 @@ class Baits(Control):
         routes = [place, "p.*", "q.*"]
         second = self.choice(["hidden(p)", self.address(scope, type)])
         statements = [f"p := hidden(&{place})", f"q := {second}"]
-        if type is PAIR and self.chance(0.3):
+        if type is PAIR and self.chance(0.7):
             statements.append("o := hidden(&overlay)")
             routes = ["o.pairs[u64(p == q)]", "o.shifted.pairs[u64(p == q)]"]
 

@@ -54,6 +54,8 @@ class Control(Statements):
         return braced(f"match {subject}", bodies)
 
     def defer(self, scope: Scope, depth: int) -> str:
+        if self.chance(0.3) and (assignment := self.assign(scope.without_jumps(), 0)):
+            return f"defer {assignment}"
         return braced("defer", self.block(scope.without_jumps(), min(depth, 1)))
 
     def named_block(self, scope: Scope, depth: int) -> str:

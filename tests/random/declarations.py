@@ -21,6 +21,8 @@ class Declarations(Functions):
     hashers: dict[Type, str]
     # The records whose declarations wait until their methods have something to work on.
     records: list[Record]
+    # The statements with which the program starts.
+    first_checks: list[str]
 
     def hasher(self, type: Record | Tagged) -> str:
         if type not in self.hashers:
@@ -162,7 +164,9 @@ class Declarations(Functions):
             return
         item = self.value(self.known_scope(), type, 1)
         is_variable, is_ring = self.chance(0.5), self.chance(0.5)
-        self.declarations.append(braced(f"{'var ' * is_variable}{name} :=", [
+        built = f"*Link({type})" if is_ring else type.slice
+        self.declarations.append(f"{'var ' * is_variable}{name} := build_{name}()")
+        self.declarations.append(braced(f"build_{name} : () -> {built} =", [
             f"var items : List({type})",
             f"var sum : u64 = {self.number(U64)}",
             f"for _ in 0..{self.randint(1, 5)} {{ items.push({item}); sum = sum * 31 + 7 }}",
@@ -171,3 +175,6 @@ class Declarations(Functions):
         routes = [(f"{name}{'.next' * it}.item", type) for it in (0, 3)]
         for text, of in routes if is_ring else [(name, type.slice)]:
             self.top.names.append(Name(text, of, is_variable, is_variable, may_be_known=True))
+            if not is_variable:
+                again = text.replace(name, f"build_{name}()")
+                self.first_checks.append(self.expect_same(of, text, again))

@@ -7,7 +7,7 @@ from data_types import (
     Array, Both, Distinct, Enum, Fallible, Float, Integer, Pointer, Record, Slice, Tagged, Type,
     Union, is_reference,
 )
-from places import Places
+from patterns import Patterns
 from scopes import COMPARISONS, Name, Saying, Scope, braced
 
 FRACTIONS = ["0.0", "-0.0", "1.0", "-0.5", "0.1", "3.25", "-1000.0", "1e9", "3e38", "1e-40"]
@@ -19,10 +19,7 @@ OPERATOR_NAMES = {
 LONGEST_SAYING = 150
 
 
-class Expressions(Places):
-    # The types that this program's variables have.
-    values: list[Type]
-
+class Expressions(Patterns):
     @abstractmethod
     def call(self, scope: Scope, type: Type, depth: int) -> str | None: ...
 
@@ -42,6 +39,11 @@ class Expressions(Places):
 
     def given(self, scope: Scope, type: Type, depth: int) -> str:
         """A value for a use that has a type, from which a literal can take it."""
+        if self.chance(0.01) and (leaving := self.exit(scope)):
+            return f"({leaving})"
+        if depth > 0 and self.chance(0.05):
+            first, second = (self.given(scope.inner(), type, depth - 1) for _ in range(2))
+            return f"if {self.condition(scope, 0)} {{ {first} }} else {{ {second} }}"
         if self.chance(0.15):
             if isinstance(type, Integer) and type is not ANY_INTEGER:
                 if self.chance(0.5):
@@ -129,7 +131,8 @@ class Expressions(Places):
         """The inside of a block that gives a value."""
         inner = scope.inner(*names)
         statements = [self.statement(inner, depth - 1)] if depth > 0 and self.chance(0.4) else []
-        return "\n".join([*statements, self.value(inner, type, depth)])
+        last = "yield " * self.chance(0.1) + self.value(inner, type, depth)
+        return "\n".join([*statements, last])
 
     def conditional(self, scope: Scope, type: Type, depth: int) -> str:
         condition = self.condition(scope, depth)
@@ -149,44 +152,6 @@ class Expressions(Places):
             for head, names in arms
         ]
         return f"({braced(f'match {subject}', lines)})"
-
-    def patterns(
-        self, scope: Scope, depth: int, most: int
-    ) -> tuple[str, list[tuple[str, list[Name]]]]:
-        """The subject of a `match`, and each arm's head and the names that it receives."""
-        kinds = [it for it in self.values if isinstance(it, (Enum, Tagged)) or it is STR]
-        if not kinds or self.chance(0.4):
-            subject, integer = self.unknown(scope)
-            return subject, [(it, []) for it in self.ranges(integer, most)]
-        type = self.choice(kinds)
-        subject = f"({self.value(scope, type, depth)})"
-        if isinstance(type, Enum):
-            payloads: dict[str, Type | None] = dict.fromkeys(type.numbers)
-        elif isinstance(type, Tagged):
-            payloads = type.payloads
-        else:
-            return subject, [(it, []) for it in [*self.sample(STRINGS, most - 1), "else"]]
-        groups: list[tuple[Type | None, list[str]]] = []
-        for variant, payload in self.sample(list(payloads.items()), len(payloads)):
-            if groups and groups[-1][0] is payload and self.chance(0.5):
-                groups[-1][1].append(f".{variant}")
-            else:
-                groups.append((payload, [f".{variant}"]))
-        arms = [
-            (", ".join(variants), [Name(self.fresh("p"), of, may_be_known=True)] if of else [])
-            for of, variants in groups
-        ]
-        return subject, arms if len(arms) <= most else [*arms[: most - 1], ("else", [])]
-
-    def ranges(self, type: Integer, most: int) -> list[str]:
-        start = max(type.low, self.number(type) - self.randrange(8))
-        arms: list[list[str]] = [[] for _ in range(self.randrange(1, most))]
-        for _ in range(self.randint(1, 9)):
-            end = min(type.high, start + self.choice([0, 0, 0, 1, 3]))
-            if start <= type.high:
-                self.choice(arms).append(f"{start}" if start == end else f"{start}..={end}")
-            start = end + self.choice([1, 1, 1, 2, 5, 30, 1 << self.randrange(64)])
-        return [", ".join(arm) for arm in arms if arm] + ["else"]
 
     def unwrapped(self, scope: Scope, type: Type, depth: int) -> str | None:
         holders = [it for it in self.values if isinstance(it, Fallible) and it.success is type]
@@ -270,6 +235,9 @@ class Expressions(Places):
         operator = self.choice("++--*&|^")
         if kind == 6:
             return f"language.{OPERATOR_NAMES[operator]}({operand()}, {operand()})"
+        if kind == 8 and self.chance(0.1) and (leaving := self.exit(scope)):
+            unfinished = f"{operand()} {operator} ({leaving})"
+            return f"(if sum & 8 == 0 {{ {operand()} }} else {{ {unfinished} }})"
         if kind == 7 and type is not ANY_INTEGER:
             pair = self.sample([operand(), self.value(scope, self.narrower(type), depth)], 2)
             return f"({pair[0]} {operator} {pair[1]})"
@@ -284,7 +252,8 @@ class Expressions(Places):
             text = self.value(scope, STR, depth)
             return self.choice([f"{text}.len", f"fold({text}, {{ |c| u64(c) }})"])
         if self.chance(0.1):
-            layout = f"size_of({type}) + align_of(type_of({self.value(scope, type, 0)}))"
+            example = self.value(scope.without_jumps(), type, 0)
+            layout = f"size_of({type}) + align_of(type_of({example}))"
             return self.choice([layout, f"cast(i32, {self.value(scope, U32, depth)})"])
         return self.value(scope, self.choice([*scope.integers, *FLOATS, BOOL, BOOL]), depth)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from baits import Baits
 from calls import CALLBACK_COST, MOST_EXTRA_ARGUMENTS
+from cross_checks import CrossChecks
 from data_types import (
     ANY_INTEGER, FLOATS, INTEGERS, NUMBERS, U8, U64, VOID, Callback, is_reference,
 )
@@ -14,7 +14,7 @@ ATTRIBUTES = [""] * 6 + ["@no_inline\n"] * 2 + ["@cold\n", "@inline\n"]
 MOST_RECURSIONS = 4
 
 
-class Functions(Baits):
+class Functions(CrossChecks):
     def signature(self, outer: Scope, name: str) -> Function:
         is_pure = outer.is_pure or self.chance(0.4)
         kinds = self.values + self.references[: len(self.values) // 2]
@@ -115,9 +115,9 @@ class Functions(Baits):
         function.generic = self.choice(["T: deduced type", "T: deduced type", "T: type"])
         function.parameters[0].type = ANY_INTEGER
         function.result = self.choice([function.result, ANY_INTEGER, ANY_INTEGER])
-        for type in self.sample([ANY_INTEGER, self.choice(INTEGERS)], self.randint(0, 2)):
+        for type in self.sample([ANY_INTEGER, self.choice(self.values)], self.randint(0, 2)):
             is_comptime = type is not ANY_INTEGER
-            name = self.fresh("known" if is_comptime else "a")
+            name = self.fresh("known" if type in INTEGERS else "a")
             function.parameters.append(Parameter(name, type, is_comptime=is_comptime))
         return self.define(scope, function, min(depth, 1))
 

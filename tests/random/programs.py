@@ -41,7 +41,7 @@ class Program(Declarations):
         text, type = self.choice([("&big.other", PAIR.pointer), ("cells[3..9]", I32.slice)])
         self.declarations.append(f"var view := {text}")
         self.top.names.append(Name("view", type, True, True))
-        self.hashers, self.records = {}, []
+        self.hashers, self.records, self.first_checks = {}, [], []
         self.choose_kinds()
 
     def choose_kinds(self) -> None:
@@ -55,7 +55,8 @@ class Program(Declarations):
         self.simple_kinds += favoured([
             self.jump, self.jump, self.exchange, self.walk_pointer, self.use_index_method,
             self.use_heap, self.use_pointer_to_function, self.may_trap, self.declare_type,
-            self.copy_part, self.copy_part,
+            self.copy_part, self.copy_part, self.check_freezing, self.check_folding,
+            self.check_match,
             self.interleave, self.interleave, self.two_names, self.comparisons, self.fill_or_copy,
         ])
         self.all_kinds = self.simple_kinds + 2 * favoured([
@@ -98,7 +99,7 @@ class Program(Declarations):
         return braced(f"case{number} : (a: u64, b: u64, c: u64) -> u64 =", statements)
 
     def entry(self) -> str:
-        statements = ["check_arithmetic()", "check_trace()"]
+        statements = ["check_arithmetic()", "check_trace()", *self.first_checks]
         for number in range(CASES):
             given = [self.getrandbits(64), self.number(U64), self.randrange(9)]
             inputs = ", ".join(f"hidden(u64({it}))" for it in given)

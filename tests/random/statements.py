@@ -190,7 +190,7 @@ class Statements(Calls):
         if scope.is_pure or not self.affords(scope, 200):
             return None
         self.spend(scope, 200)
-        item = self.given(scope, type, 1)
+        item = self.given(scope.without_jumps(), type, 1)
         scope.names.append(Name(name, type.slice, True))
         return "\n".join([
             f"var {items} : List({type})",
@@ -252,7 +252,8 @@ class Statements(Calls):
         return f"{{ var {holder} := {value}; {part} += {number}(sum >> 7); {holder} }}"
 
     def exit(self, scope: Scope) -> str | None:
-        jumps = [f"{word} {label}" for label in scope.loops for word in ["break", "continue"]]
+        labels = [*scope.loops, ""] if scope.loops else []
+        jumps = [f"{word} {label}" for label in labels for word in ["break", "continue"]]
         if scope.labelled_blocks and self.chance(0.5):
             label = self.choice(scope.labelled_blocks)
             return f"yield({label.text}, {self.value(scope, label.type, 0)})"

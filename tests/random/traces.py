@@ -6,23 +6,10 @@ Every way of running a program shares the checker and the reducer. This judges t
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from data_types import U64
-from scopes import Chooser, braced
+from effects import SUPPORT, Effects, digest, first
+from scopes import braced
 
 FUNCTIONS = 2
-MULTIPLIER = 6364136223846793005
-SUPPORT = f"""\
-var trace : u64
-var past : Past
-note : (n: u64) -> u64 = {{
-    trace = trace * {MULTIPLIER} + n
-    past[trace >> 60 & 1] ^= trace
-    return trace >> 40
-}}
-Overlap := union {{ whole : Past; shifted : Both(u64, Past) }}
-minus : (a: u64, b: u64) -> u64 = {{ a - b }}
-after : (whole: Past, n: u64) -> Past = {{ _ := note(n); whole }}
-before : () -> Past = {{ defer _ := note(3); past }}"""
 STEPS = """\
 Steps : type = {
     count : u64
@@ -42,20 +29,6 @@ class Jump(Exception):
 
 
 @dataclass
-class Value:
-    text: str
-    get: Callable[[], int]
-
-
-@dataclass
-class Whole:
-    """An expression of the type `Past`."""
-
-    text: str
-    get: Callable[[], list[int]]
-
-
-@dataclass
 class Code:
     text: str
     run: Callable[[Deferred], object]
@@ -68,21 +41,13 @@ class Context:
     jumps: tuple[tuple[str, str], ...] = ()
 
 
-class Traces(Chooser):
+class Traces(Effects):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        self.trace = 0
-        # An array that every effect changes. It travels in registers, or by its address.
-        self.past = [0] * self.choice([2, 3, 5])
         # Whether all this is inside one function, whose variables the others capture.
         self.is_nested = self.chance(0.4)
         # Each function's name and statements. It returns an `Option(u64)`.
         self.functions: list[tuple[str, list[Code]]] = []
-
-    def note(self, number: int) -> int:
-        self.trace = U64.wrap(self.trace * MULTIPLIER + number)
-        self.past[self.trace >> 60 & 1] ^= self.trace
-        return self.trace >> 40
 
     def run_block(self, statements: list[Code], outer: Deferred | None = None) -> None:
         """With `outer` the block is flattened: what it defers waits for that one."""
@@ -101,58 +66,6 @@ class Traces(Chooser):
             return jump.value
         raise AssertionError("a function ends with a `return`")
 
-    def value(self, depth: int = 1) -> Value:
-        if depth == 0:
-            number = self.randrange(3, 99)
-            noted = Value(f"note({number})", lambda: self.note(number))
-            return self.choice([noted, noted, Value("(trace >> 20)", lambda: self.trace >> 20)])
-        a, b = self.value(depth - 1), self.value(depth - 1)
-        if self.chance(0.3):
-            x, y = self.whole(1), self.whole(1)
-            return self.choice([
-                Value(f"digest({x.text}[..])", lambda: digest(x.get())),
-                Value(f"u64({x.text} == {y.text})", lambda: int(x.get() == y.get())),
-            ])
-        left, right = f"{a.text} & 1 == 0", f"{b.text} & 1 == 0"
-        return self.choice([
-            a,
-            Value(f"(trace - {b.text})", lambda: U64.wrap(self.trace - b.get())),
-            Value(f"minus({a.text}, {b.text})", lambda: U64.wrap(a.get() - b.get())),
-            Value(f"minus(b = {a.text}, a = {b.text})", lambda: U64.wrap(-a.get() + b.get())),
-            Value(f"[{a.text}, {b.text}][0]", lambda: [a.get(), b.get()][0]),
-            Value(f"Big(w = u16({a.text}), n = {b.text}).n", lambda: [a.get(), b.get()][1]),
-            Value(f"u64({left} && {right})", lambda: int(a.get() % 2 == 0 and b.get() % 2 == 0)),
-            Value(f"u64({left} || {right})", lambda: int(a.get() % 2 == 0 or b.get() % 2 == 0)),
-        ])
-
-    def whole(self, depth: int) -> Whole:
-        if depth == 0:
-            return self.choice([
-                Whole("past", lambda: self.past[:]),
-                Whole("past", lambda: self.past[:]),
-                Whole("hidden(&past).*", lambda: self.past[:]),
-                Whole("before()", lambda: first(self.past[:], self.note(3))),
-            ])
-        a, b, n = self.whole(depth - 1), self.whole(depth - 1), self.value(0)
-        order = self.sample(range(len(self.past)), len(self.past))[1:]
-        parts = ", ".join(f"past[{it}]" for it in order)
-        after = f"({self.choice(['', 'inline '])}after({a.text}, {n.text}))"
-        deferring = f"(if true {{ defer _ := {n.text}; {a.text} }} else {{ past }})"
-        return self.choice([
-            a,
-            Whole(after, lambda: first(a.get(), self.note(n.get()))),
-            Whole(f"[{parts}, {n.text}]", lambda: [self.past[it] for it in order] + [n.get()]),
-            Whole(f"[{n.text}, {parts}]", lambda: [n.get()] + [self.past[it] for it in order]),
-            Whole(f"[{a.text}, {b.text}][0]", lambda: first(a.get(), b.get())),
-            Whole(f"Both(Past, u64)({a.text}, {n.text}).first", lambda: first(a.get(), n.get())),
-            Whole(f"Option(Past).some({a.text}).or_else({{ {b.text} }})", a.get),
-            Whole(deferring, lambda: first(a.get(), n.get())),
-            Whole(
-                f"(if {n.text} & 1 == 0 {{ {a.text} }} else {{ {b.text} }})",
-                lambda: [a, b][n.get() & 1].get(),
-            ),
-        ])
-
     def store(self, _: Context) -> Code:
         whole, index, value = self.whole(2), self.value(0), self.value()
 
@@ -166,11 +79,16 @@ class Traces(Chooser):
         def copy(_: Deferred) -> None:
             self.note(digest(first(whole.get(), value.get())))
 
+        def note_later(deferred: Deferred) -> None:
+            number = digest(whole.get()) + value.get()
+            deferred.append(lambda: self.note(number))
+
         name = self.fresh("copy")
         kept = f"{self.choice(['', 'var '])}{name} := {whole.text}; _ := {value.text}"
         shifted = f"var {name} := Overlap({whole.text}); {name}.shifted.second = {name}.whole"
         return self.choice([
             Code(f"{shifted}; past = {name}.shifted.second", store_whole),
+            Code(f"flatten later({whole.text}, {value.text})", note_later),
             Code(f"past = {whole.text}", store_whole),
             Code(f"past[{index.text} & 1] = {value.text}", store_element),
             Code(f"{kept}; _ := note(digest({name}[..]))", copy),
@@ -281,15 +199,6 @@ class Traces(Chooser):
         if self.is_nested:
             return braced("check_trace : () =", texts + checks)
         return "\n".join([*texts, STEPS, braced("check_trace : () =", checks)])
-
-
-def first(whole: list[int], _: object) -> list[int]:
-    """Python too evaluates arguments from left to right."""
-    return whole
-
-
-def digest(words: list[int]) -> int:
-    return U64.wrap(sum(word * 33**place for place, word in enumerate(reversed(words))))
 
 
 def shown(head: str, statements: list[Code]) -> str:
