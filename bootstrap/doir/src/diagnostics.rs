@@ -49,6 +49,11 @@ impl Diagnostics {
         self.queue.last_mut().filter(|_| !self.is_dropped).map(change);
     }
 
+    pub fn on_line(&mut self, file: &str, line: u32) -> Option<&mut Diagnostic> {
+        let is_there = |at: &Excerpt| at.line == line && at.file == file;
+        self.queue.iter_mut().find(|it| it.at.as_ref().is_some_and(is_there))
+    }
+
     /// Prints the queue, sorted by file and position, and empties it.
     pub fn flush(&mut self) {
         let start = |at: &Excerpt| (at.file.clone(), at.line, at.column);

@@ -79,6 +79,14 @@ host_calls!(
         session::borrow().diagnostics.amend(|report| report.help.push(text.lossy().into()));
     }
 
+    /// Whether a report waits on the line of that offset. A `text` then replaces its advice.
+    fn advise_on_line(source: Source, offset: u32, text: Text) -> bool {
+        let Session { program, diagnostics, .. } = &mut *session::borrow();
+        let at = program.tree().position(Span { source, start: offset, end: offset });
+        let report = diagnostics.on_line(&program.tree().display(at.file), at.line);
+        report.map(|it| (!text.is_empty()).then(|| it.help = vec![text.lossy().into()])).is_some()
+    }
+
     /// How many errors have been reported, repeats included.
     fn error_count() -> u32 {
         session::borrow().diagnostics.error_count
