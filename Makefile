@@ -143,7 +143,7 @@ TEST_TOOLS += cmake:cmake ccache:ccache distccd:distcc csmith:csmith prlimit:uti
 	/usr/include/csmith/csmith.h:libcsmith-dev
 TEST_TOOLS += gdb-multiarch:gdb-multiarch eu-elflint:elfutils g++:g++
 TEST_TOOLS += node:nodejs wasm-validate:wabt chromium:chromium
-TEST_TOOLS += zsh:zsh fish:fish git:git strace:strace
+TEST_TOOLS += zsh:zsh fish:fish vim:vim npm:npm git:git strace:strace
 TEST_TOOLS += mlir-opt-19:mlir-19-tools /usr/lib/python3*/ensurepip:python3-venv
 # xDSL is not in Debian, so it gets a Python environment of its own.
 XDSL := build/xdsl
@@ -158,6 +158,8 @@ test-tools:
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get update)
 	$(if $(MISSING_PACKAGES),$(AS_ROOT) apt-get install -y $(MISSING_PACKAGES))
 	command -v xdsl-opt || { python3 -m venv $(XDSL) && $(XDSL)/bin/pip install xdsl==0.75.0; }
+	test -d build/textmate/node_modules/vscode-textmate || npm install --ignore-scripts \
+		--prefix build/textmate vscode-textmate@9.3.2 vscode-oniguruma@2.0.1
 	$(CARGO) fetch --locked --manifest-path tests/c_projects/sources/Cargo.toml
 	$(CARGO) fmt --version || rustup component add rustfmt
 	$(CARGO) clippy --version || rustup component add clippy
