@@ -39,7 +39,8 @@ fn compile(arguments: &[OsString], root: Option<&Path>) -> Outcome<i32> {
     let last_compiler_symbol = image.program.symbols().last().unwrap_or_default();
     Session { last_compiler_symbol, image: Some(image.bytes), ..session }.install();
     let request = request(arguments);
-    let setup = mizu::Options { translations: image.translations, ..Default::default() };
+    let mut setup = mizu::Options::default();
+    setup.translations = image.translations;
     run_requested_program(call(image.program, image.entry, &[&raw const request as u64], setup)?)
 }
 
@@ -96,15 +97,16 @@ pub fn run_program(program: Program, entry: Symbol, trace: Option<Tracer>) -> Ou
     session::borrow().last_compiler_symbol = Symbol(0);
     signals::let_writes_kill(true);
     Phase::Program.enter();
-    call(program, entry, &[], mizu::Options { trace, ..Default::default() })
+    let mut setup = mizu::Options::default();
+    setup.trace = trace;
+    call(program, entry, &[], setup)
 }
 
 /// Calls `entry` in a new machine, and gives its result as an exit status.
-fn call(program: Program, entry: Symbol, words: &[u64], setup: mizu::Options) -> Outcome<i32> {
-    let engine = if options().engine == "jit" { Engine::Jit } else { Engine::Interpreter };
-    let scheduler = if options().is_deterministic() { Deterministic } else { System };
-    let options = mizu::Options { engine, scheduler, ..setup };
-    let machine = &**Box::leak(Box::new(Machine::new(program, options)?));
+fn call(program: Program, entry: Symbol, words: &[u64], mut setup: mizu::Options) -> Outcome<i32> {
+    setup.engine = if options().engine == "jit" { Engine::Jit } else { Engine::Interpreter };
+    setup.scheduler = if options().is_deterministic() { Deterministic } else { System };
+    let machine = &**Box::leak(Box::new(Machine::new(program, setup)?));
     *session::lock(&session::MACHINE) = Some(machine);
     host::register(machine);
     // SAFETY: running DOIR code, which is not sandboxed, is what the user asked for.

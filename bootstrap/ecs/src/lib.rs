@@ -1,4 +1,4 @@
-//! An entity-component store whose columns never move.
+//! An entity-component store whose columns never move. Its API is internal to `doir`.
 //!
 //! A [`Store`] mints 32-bit entities and holds components, which are registered by name at run
 //! time and are plain data with no pointers. Every column lies in a [`Space`] that is set aside for its

@@ -13,7 +13,7 @@ pub const SNAPSHOT_ALIGNMENT: usize = 4096;
 
 const MAGIC: &[u8] = b"DOIRSNAP";
 const ZEROS: &[u8] = &[0; SNAPSHOT_ALIGNMENT];
-const VERSION: u8 = 3;
+const VERSION: u8 = 1;
 /// Each run costs a system call to open, so only this many pages of zeros or more end one.
 const SHORTEST_GAP: usize = 32;
 

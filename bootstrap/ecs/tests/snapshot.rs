@@ -1,13 +1,21 @@
-//! The snapshot format, pinned by the listing in `snapshot.txt`, and what damage does to it.
+//! The snapshot format, pinned by the listing in `version_1.txt`, and what damage does to it.
 
 use std::fs::File;
 use std::io::Write;
 
 use doir_ecs::{Error, Kind, SNAPSHOT_ALIGNMENT, Store};
 
+/// Its hash chooses the same root of an index as that of "three".
+const COLLIDING: &[u8] = b"same_root_6599";
+
+/// Enough zeros lie inside these to part them into two runs.
+fn pooled() -> Vec<u8> {
+    [&b"hi"[..], &[0; 199_998], b"!\0"].concat()
+}
+
 /// Decodes the listing: bytes in hexadecimal, `'text'`, `@offset` to pad with zeros, `#` comments.
 fn fixture() -> Vec<u8> {
-    let lines = include_str!("snapshot.txt").lines();
+    let lines = include_str!("version_1.txt").lines();
     let mut bytes = Vec::new();
     for word in lines.flat_map(|line| line.split('#').next().unwrap().split_whitespace()) {
         if let Some(offset) = word.strip_prefix('@') {
@@ -36,15 +44,19 @@ fn snapshot_of(store: &Store) -> Vec<u8> {
 
 #[test]
 fn the_fixture_is_what_is_written() {
-    let mut store = Store::new(256);
+    let mut store = Store::new(1 << 16);
     let [first, second, third] = [(); 3].map(|()| store.create());
     store.dense::<u16>("weight").unwrap().set(&mut store, second, 0x1234);
-    store.sparse::<u8>("rank").unwrap().set(&mut store, third, 9);
+    let ranks = store.sparse::<u8>("rank").unwrap();
+    ranks.set(&mut store, third, 9);
+    ranks.set(&mut store, first, 7);
     let mark = store.register("mark", Kind::Tag, 0).unwrap();
     // SAFETY: the first byte of a column is always reserved.
     unsafe { *store.raw_column(mark).values = 1 << first };
-    store.pool::<u8>("bytes").unwrap().extend(&mut store, b"hi\0");
-    store.index("name").unwrap().insert(&mut store, b"three", third);
+    store.pool::<u8>("bytes").unwrap().extend(&mut store, &pooled());
+    let names = store.index("name").unwrap();
+    names.insert(&mut store, b"three", third);
+    names.insert(&mut store, COLLIDING, first);
     store.dense::<u8>("empty").unwrap();
     let (written, expected) = (snapshot_of(&store), fixture());
     let difference = written.iter().zip(&expected).position(|(a, b)| a != b);
@@ -58,12 +70,15 @@ fn the_fixture_is_read_at_an_offset_and_never_changed() {
         let mut store = Store::open_snapshot(&file, SNAPSHOT_ALIGNMENT as u64).unwrap();
         let weights = store.dense::<u16>("weight").unwrap();
         assert_eq!([0, 1, 2, 3].map(|entity| weights.get(&store, entity)), [0, 0, 0x1234, 0]);
-        assert_eq!(store.sparse::<u8>("rank").unwrap().get(&store, 3), Some(9));
+        let ranks = store.sparse::<u8>("rank").unwrap();
+        assert_eq!([1, 2, 3].map(|entity| ranks.get(&store, entity)), [Some(7), None, Some(9)]);
         let mark = store.register("mark", Kind::Tag, 0).unwrap();
         // SAFETY: the first byte of a column is always reserved.
         assert_eq!(unsafe { *store.raw_column(mark).values }, 1 << 1);
-        assert_eq!(store.pool::<u8>("bytes").unwrap().items(&store), b"hi\0");
-        assert_eq!(store.index("name").unwrap().get(&store, b"three"), Some(3));
+        assert_eq!(store.pool::<u8>("bytes").unwrap().items(&store), pooled());
+        let names = store.index("name").unwrap();
+        let keys: [&[u8]; 3] = [b"three", COLLIDING, b"four"];
+        assert_eq!(keys.map(|key| names.get(&store, key)), [Some(3), Some(1), None]);
         weights.set(&mut store, 2, 7);
         assert_eq!(store.create(), 4);
     }
@@ -85,9 +100,9 @@ fn long_stretches_of_zeros_take_no_room() {
 #[test]
 fn another_version_is_refused() {
     let mut bytes = fixture();
-    bytes[8] = 4;
+    bytes[8] = 2;
     let opened = Store::open_snapshot(&file_of(&bytes), 0);
-    assert!(matches!(opened, Err(Error::Version { found: 4, expected: 3 })));
+    assert!(matches!(opened, Err(Error::Version { found: 2, expected: 1 })));
 }
 
 #[test]

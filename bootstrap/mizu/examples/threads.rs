@@ -18,10 +18,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ];
     let mut program = Program::new();
     let entry = program.add_function("main", &code)?;
-    let file = Executable { program, entry, places: Vec::new() }.to_bytes()?;
+    let file = Executable::new(program, entry).to_bytes()?;
 
     let Executable { program, entry, .. } = Executable::from_bytes(&file)?;
-    let options = Options { scheduler: Scheduler::Deterministic, ..Options::default() };
+    let mut options = Options::default();
+    options.scheduler = Scheduler::Deterministic;
     let machine = Machine::new(program, options)?;
     // SAFETY: the program touches no memory.
     let run = |x| unsafe { machine.run(entry, &[x]) };

@@ -7,6 +7,7 @@ const MAX_FRAMES: usize = 1000;
 
 /// One active function.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Frame {
     pub symbol: Symbol,
     pub name: String,
@@ -18,6 +19,7 @@ pub struct Frame {
 
 /// The active functions of one machine on one thread.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Backtrace {
     /// The innermost comes first.
     pub frames: Vec<Frame>,

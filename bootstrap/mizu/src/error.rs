@@ -29,8 +29,6 @@ pub enum Error {
     MissingForeign { library: String, name: String },
     #[error("this is not a usable Mizu program: {0}")]
     Malformed(&'static str),
-    #[error("this Mizu program has format version {found}, but only version {known} can be read")]
-    Version { found: u32, known: u32 },
     #[error("this `.mizu` file is newer than this Mizu: its version is {found}, and not {known}")]
     Newer { found: u32, known: u32 },
     #[error("this `.mizu` file is newer than this Mizu, which has no instruction `{0}`")]

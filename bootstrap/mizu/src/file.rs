@@ -19,7 +19,7 @@ pub struct Place {
 }
 
 /// What a `.mizu` file holds.
-#[derive(Default)]
+#[non_exhaustive]
 pub struct Executable {
     /// Every symbol must be defined.
     pub program: Program,
@@ -30,6 +30,11 @@ pub struct Executable {
 }
 
 impl Executable {
+    /// One with no places.
+    pub fn new(program: Program, entry: Symbol) -> Executable {
+        Executable { program, entry, places: Vec::new() }
+    }
+
     /// The place that a line table or a backtrace means by `position`.
     pub fn place(&self, position: u32) -> Option<&Place> {
         self.places.get(position.checked_sub(1)? as usize)
@@ -99,7 +104,7 @@ impl Executable {
     /// Loads a file, and verifies all of it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Executable> {
         let mut from = Reader(body_of(bytes)?);
-        let mut loaded = Executable { entry: Symbol(from.word()?), ..Executable::default() };
+        let mut loaded = Executable::new(Program::new(), Symbol(from.word()?));
         let opcode = |name: &str| Opcode::named(name).ok_or(Error::UnknownInstruction(name.into()));
         let opcodes: Vec<_> = from.texts()?.into_iter().map(opcode).collect::<Result<_>>()?;
         let files: Vec<_> = from.texts()?.into_iter().map(Arc::from).collect();

@@ -3,7 +3,7 @@
 use crate::register::{FRAME, ZERO};
 use crate::*;
 
-/// One instruction: 16 bytes of plain data. [`crate::Operand`] says how each shape uses the
+/// One instruction: 16 bytes of plain data. The manual says how each opcode uses the
 /// fields; those that it does not use must be zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]

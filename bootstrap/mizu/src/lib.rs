@@ -39,6 +39,7 @@ mod interpreter;
 mod jit;
 mod link;
 mod machine;
+#[doc(hidden)]
 pub mod operation;
 mod program;
 pub mod register;
@@ -83,6 +84,7 @@ pub use file::{Executable, Place};
 pub use foreign::find_foreign;
 pub use instruction::{Address, Instruction, Signature};
 pub use machine::{Engine, HostFunction, Location, LocationKind, Machine, Options, Tracer};
+#[doc(hidden)]
 pub use operation::{Operand, Operation, Shape};
 pub use program::{Data, Definition, Function, Line, Program, Relocation, Symbol};
 pub use table::{InstructionSet, Opcode};

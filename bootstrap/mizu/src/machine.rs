@@ -4,6 +4,7 @@ use crate::*;
 
 /// How a machine runs code. Both engines give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Engine {
     /// Translates each function to x86-64 when it is first called. Where there is no JIT, this
     /// means the interpreter.
@@ -16,7 +17,8 @@ pub enum Engine {
 /// Is told of each instruction before it runs: its function, its index, and the registers.
 pub type Tracer = Box<dyn Fn(Symbol, u32, &dyn Fn(u8) -> u64) + Send + Sync>;
 
-/// How a machine is set up. An [`Engine`] alone converts to these.
+/// How a machine is set up. Start from the default or from an [`Engine`], and set the fields.
+#[non_exhaustive]
 pub struct Options {
     pub engine: Engine,
     pub scheduler: Scheduler,
@@ -49,6 +51,7 @@ pub type HostFunction = extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64;
 
 /// What kind of symbol an address belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LocationKind {
     /// A function or host function.
     Function,
@@ -62,6 +65,7 @@ pub enum LocationKind {
 
 /// The symbol that an address belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     pub symbol: Symbol,
     pub kind: LocationKind,

@@ -7,7 +7,7 @@
 use crate::*;
 
 const MAGIC: u32 = u32::from_le_bytes(*b"Mizu");
-const VERSION: u32 = 3;
+const VERSION: u32 = 1;
 const MAX_ALIGNMENT: u32 = 4096;
 
 /// The index of a symbol in its program. Symbols count from 1; 0 stands for none.
@@ -58,6 +58,7 @@ pub struct Data<'a> {
 
 /// What a symbol stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Definition<'a> {
     /// Nothing yet.
     Declared,
@@ -121,7 +122,7 @@ impl Program {
             return Err(Error::Malformed("it is not aligned words that start with `Mizu`"));
         };
         if version != VERSION {
-            return Err(Error::Version { found: version, known: VERSION });
+            return Err(Error::Malformed("another version of Mizu serialised it"));
         }
         let (loaded, records) = (rest.split_at_checked(words as usize))
             .and_then(|(loaded, records)| Some((loaded, try_cast_slice(records).ok()?)))

@@ -29,6 +29,7 @@ pub const INCOMING: u8 = 254;
 pub const FRAME: u8 = 255;
 
 /// The constants above by name, for generating bindings. A range gives its first and its count.
+#[doc(hidden)]
 pub const CONSTANTS: &[(&str, u8)] = &[
     ("zero", ZERO),
     ("first_temporary", TEMPORARIES.start),

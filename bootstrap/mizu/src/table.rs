@@ -228,6 +228,7 @@ pub(crate) use {spell_out, with_instruction_table};
 
 /// The group of instructions that an opcode belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InstructionSet {
     /// Integers, the stack, labels and jumps.
     Core,
@@ -245,9 +246,10 @@ pub enum InstructionSet {
 
 macro_rules! declare_opcodes {
     ($($set:ident $opcode:ident $name:ident: $operation:expr, $text:literal;)*) => {
-        /// Names an instruction. `opcode as u16` is its number in an encoded instruction.
+        /// Names an instruction. `opcode as u16` encodes it, and may differ between versions.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u16)]
+        #[non_exhaustive]
         pub enum Opcode {
             $(#[doc = $text] $opcode,)*
         }
@@ -266,6 +268,7 @@ impl Opcode {
     pub const ALL: &[Opcode] = OPCODES;
 
     /// The opcode that performs `operation`, if there is one.
+    #[doc(hidden)]
     pub fn of(operation: Operation) -> Option<Opcode> {
         let number = OPERATIONS.iter().position(|&row| row == operation)?;
         Some(Self::ALL[number])
@@ -298,11 +301,13 @@ impl Opcode {
     }
 
     /// What the instruction does.
+    #[doc(hidden)]
     pub const fn operation(self) -> Operation {
         OPERATIONS[self as usize]
     }
 
     /// Which fields the instruction uses.
+    #[doc(hidden)]
     pub const fn shape(self) -> Shape {
         self.operation().shape()
     }

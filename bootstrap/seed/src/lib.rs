@@ -1,5 +1,5 @@
 //! The seed: it lowers the bootstrap subset of DOIR to Mizu, so that the real compiler, which is
-//! written in DOIR, can run for the first time.
+//! written in DOIR, can run for the first time. Its API is internal to `doir`.
 //!
 //! One pass types and emits together, starting at the entry point and looking only at what that
 //! reaches. The seed trusts its input, since the real compiler checks the same source next, and

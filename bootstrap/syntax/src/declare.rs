@@ -115,6 +115,7 @@ macro_rules! schema {
                 let name = stringify!($record);
                 text += &format!("///{}\nexport {name} : type = {{\n", $record_doc);
                 $(
+                    $(text += &format!("    ///{}\n", $field_doc);)*
                     let field = stringify!($field).trim_start_matches("r#");
                     text += &format!("    {field} : {}\n", stringify!($type));
                 )*

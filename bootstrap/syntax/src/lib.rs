@@ -1,4 +1,4 @@
-//! Parses DOIR text into the store, expanding the surface syntax to the core.
+//! Parses DOIR text into the store, expanding the surface syntax to the core. Internal to `doir`.
 //!
 //! The parser knows no type and no scope. It refuses only what the grammar forbids, and leaves
 //! every other check to the compiler.

@@ -68,7 +68,12 @@ crate::declare::schema! {
 
     records {
         /// A run of elements in a pool.
-        Extent { first: u32, count: u32 }
+        Extent {
+            /// The index of the first.
+            first: u32,
+            /// How many there are.
+            count: u32,
+        }
 
         /// One piece of a parsed program. Its form says what the other fields mean.
         Node {

@@ -44,9 +44,10 @@ host_calls!(
             line,
             column,
         };
-        let (program, places) = (with_program(program, take), places.iter().map(place).collect());
-        let encoded = Executable { program, entry, places }.to_bytes();
-        succeeds_or_reports(encoded.map(|bytes| *out = Text::from_iter(bytes)).map_err(Into::into))
+        let mut file = Executable::new(with_program(program, take), entry);
+        file.places.extend(places.iter().map(place));
+        let encoded = file.to_bytes().map(|bytes| *out = Text::from_iter(bytes));
+        succeeds_or_reports(encoded.map_err(Into::into))
     }
 
     /// Gives null, or why the bytes are not a sound `.mizu` file.

@@ -64,7 +64,7 @@ host_calls!(
             out.region = match found.kind {
                 LocationKind::Function => Region::Function,
                 LocationKind::Constant | LocationKind::Variable => Region::Data,
-                LocationKind::Foreign => Region::Foreign,
+                _ => Region::Foreign,
             };
         } else if mizu::is_stack_address(address as usize) {
             out.region = Region::Stack;

@@ -11,6 +11,7 @@ mod awkward_names;
 mod backend_example;
 mod c;
 mod command_line;
+mod compatibility;
 mod debugging;
 mod documentation;
 mod editors;
@@ -36,6 +37,8 @@ mod numbers;
 mod optimiser;
 mod plugin_cache;
 mod process;
+#[path = "../../../../tests/compatibility/promises.rs"]
+mod promises;
 mod random;
 mod random_programs;
 mod random_ssa;
@@ -69,6 +72,7 @@ fn main() {
         test_command::trials(),
         formatting::trials(),
         documentation::trials(),
+        compatibility::trials(),
         meta::trials(),
         host::trials(),
         optimiser::trials(),

@@ -21,6 +21,7 @@ const LINKER_PATIENCE: usize = 500;
 
 /// What went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum FaultKind {
     /// A read, write or call of an address that does not allow it. The processor reports an
     /// address that is not even canonical as 0.
@@ -107,6 +108,7 @@ pub fn set_time_limit(limit: Option<Duration>) {
 }
 
 /// Whether `address` lies in this thread's supervised stack, or in its interpreter's stack.
+#[doc(hidden)]
 pub fn is_stack_address(address: usize) -> bool {
     let is_native = RUNNING.get().is_some_and(|it| (it.bounds.0..it.bounds.1).contains(&address));
     is_native || interpreter::owns(address)

@@ -15,6 +15,7 @@ pub(crate) use channel::Channels;
 
 /// How a machine runs threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scheduler {
     /// In parallel, each on a thread of the system.
     #[default]

@@ -59,20 +59,20 @@ pub fn script(strings: &[&str], text: &str) -> Script {
 impl Script {
     pub fn new(mut program: Program, text: &str) -> Script {
         let entry = function(&mut program, "main", 32, &assemble(text));
-        Script(Executable { program, entry, places: Vec::new() }.to_bytes().unwrap())
+        Script(Executable::new(program, entry).to_bytes().unwrap())
     }
 
-    pub fn machine(&self, options: Options) -> (std::sync::Arc<Machine>, Symbol) {
+    pub fn machine(&self, mut options: Options) -> (std::sync::Arc<Machine>, Symbol) {
         let Executable { program, entry, .. } = Executable::from_bytes(&self.0).unwrap();
-        let time_limit = options.time_limit.or(Some(Duration::from_secs(60)));
-        (Machine::new(program, Options { time_limit, ..options }).unwrap(), entry)
+        options.time_limit = options.time_limit.or(Some(Duration::from_secs(60)));
+        (Machine::new(program, options).unwrap(), entry)
     }
 
     /// The result, or the fault and the index of its instruction, on which both engines agree.
     #[track_caller]
     pub fn outcome(&self, scheduler: Scheduler, arguments: &[u64]) -> Result<u64, String> {
         let [jit, interpreter] = ENGINES.map(|engine| {
-            let (machine, entry) = self.machine(Options { scheduler, ..engine.into() });
+            let (machine, entry) = self.machine(options(engine, scheduler, None));
             attempt(&machine, entry, arguments)
         });
         assert_eq!(jit, interpreter, "{scheduler:?}");

@@ -1,6 +1,6 @@
 //! The edges of labels, computed jumps, the stack's bottom and pointers to registers.
 
-use mizu::{Options, Program};
+use mizu::{Options, Program, Scheduler};
 
 use crate::assembly::*;
 use crate::support::*;
@@ -174,7 +174,8 @@ fn a_machine_runs_again_after_each_kind_of_fault() {
         assert!(run(5).unwrap_err().starts_with("stack overflow"));
         assert_eq!(run(1), Ok(1));
         let time_limit = Some(std::time::Duration::from_millis(10));
-        let (machine, main) = script(&[], text).machine(Options { time_limit, ..engine.into() });
+        let (machine, main) =
+            script(&[], text).machine(options(engine, Scheduler::System, time_limit));
         for _ in 0..2 {
             assert!(attempt(&machine, main, &[4]).unwrap_err().starts_with("the time limit"));
         }
@@ -187,8 +188,9 @@ fn a_tracer_sees_each_instruction_and_the_registers() {
     let trace: mizu::Tracer =
         Box::new(move |_, index, read| sender.send((index, read(12))).unwrap());
     let text = "label 0; add x12 x12 x1 -1; branch_relative_immediate x0 x12 -1; halt";
-    let (machine, main) =
-        script(&[], text).machine(Options { trace: Some(trace), ..Options::default() });
+    let mut traced = Options::default();
+    traced.trace = Some(trace);
+    let (machine, main) = script(&[], text).machine(traced);
     assert_eq!(attempt(&machine, main, &[2]), Ok(0));
     assert_eq!(
         Vec::from_iter(receiver.try_iter()),

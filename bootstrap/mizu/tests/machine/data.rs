@@ -1,8 +1,6 @@
 //! Data, addresses, and the serialised form.
 
-use mizu::{
-    Address, Data, Error, Instruction, Location, LocationKind, Opcode, Program, Relocation, Symbol,
-};
+use mizu::{Address, Data, Error, Instruction, LocationKind, Opcode, Program, Relocation, Symbol};
 
 use crate::support::*;
 
@@ -69,7 +67,11 @@ fn an_address_maps_back_to_its_symbol() {
         let starts = symbols.map(|(symbol, ..)| machine.address(symbol).unwrap() as usize);
         for ((symbol, kind, size), start) in symbols.into_iter().zip(starts) {
             for address in start..=start + size {
-                assert_eq!(machine.locate(address), Some(Location { symbol, kind, start, size }));
+                let found = machine.locate(address).unwrap();
+                assert_eq!(
+                    (found.symbol, found.kind, found.start, found.size),
+                    (symbol, kind, start, size)
+                );
             }
             assert_eq!(machine.locate(start + size + 1), None);
         }
@@ -162,7 +164,10 @@ fn damaged_bytes_are_refused_or_harmless_until_run() {
         assert!(matches!(Program::from_bytes(&bytes[..length]), Err(Error::Malformed(_))));
     }
     let newer = [&bytes[..4], &[99], &bytes[5..]].concat().leak();
-    assert_eq!(Program::from_bytes(newer).err(), Some(Error::Version { found: 99, known: 3 }));
+    assert_eq!(
+        Program::from_bytes(newer).err(),
+        Some(Error::Malformed("another version of Mizu serialised it"))
+    );
 
     let mut random = Random(1);
     for _ in 0..2000 {

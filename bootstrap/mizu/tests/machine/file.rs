@@ -44,7 +44,9 @@ fn sample(order: [usize; 5], places: [u32; 2]) -> Executable {
     let mut all = vec![Place { file: "unused".into(), line: 1, column: 1 }; 3];
     all[places[0] as usize - 1] = Place { file: "main.doir".into(), line: 12, column: 5 };
     all[places[1] as usize - 1] = Place { file: "水.doir".into(), line: 70_000, column: 300 };
-    Executable { program, entry, places: all }
+    let mut executable = Executable::new(program, entry);
+    executable.places = all;
+    executable
 }
 
 fn refusal(bytes: &[u8]) -> String {
@@ -66,6 +68,19 @@ fn a_file_of_version_1_opens_and_runs() {
         let fault = unsafe { machine.run(loaded.entry, &[0]) }.unwrap_err();
         let place = Place { file: "main.doir".into(), line: 12, column: 5 };
         assert_eq!(loaded.place(fault.backtrace.frames[0].position), Some(&place));
+    }
+}
+
+#[test]
+fn a_file_of_version_1_has_all_that_was_put_in_it() {
+    let (loaded, built) =
+        (Executable::from_bytes(&fixture()).unwrap(), sample([0, 1, 2, 3, 4], [1, 2]));
+    assert_eq!((loaded.entry, &loaded.places[..]), (built.entry, &built.places[..2]));
+    assert!(loaded.program.symbols().eq(built.program.symbols()));
+    for symbol in built.program.symbols() {
+        let [loaded, built] = [&loaded.program, &built.program];
+        assert_eq!(loaded.name(symbol), built.name(symbol));
+        assert_eq!(loaded.definition(symbol), built.definition(symbol));
     }
 }
 
@@ -117,8 +132,7 @@ fn truncated_damaged_and_newer_files_are_refused() {
 fn mutated_files_never_crash_the_loader_or_the_verifier() {
     let mut program = Program::new();
     let entry = function(&mut program, "every", 64, &crate::random::one_of_each());
-    let originals =
-        [fixture(), Executable { program, entry, places: Vec::new() }.to_bytes().unwrap()];
+    let originals = [fixture(), Executable::new(program, entry).to_bytes().unwrap()];
     let (mut loaded, mut unverified) = (0, 0);
     for seed in 0..MUTATIONS {
         let mut random = Random(seed);

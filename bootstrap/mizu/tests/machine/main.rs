@@ -1,5 +1,6 @@
 //! Tests of the crate through its public interface. Whatever runs code runs it on both engines.
 
+mod api;
 mod assembly;
 mod calls;
 mod control;
@@ -9,6 +10,8 @@ mod faults;
 mod file;
 mod foreign;
 mod manual;
+#[path = "../../../../tests/compatibility/promises.rs"]
+mod promises;
 mod random;
 mod refusals;
 mod support;

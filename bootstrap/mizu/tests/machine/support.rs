@@ -2,8 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::time::Duration;
 
-use mizu::{Data, Engine, Function, Instruction, Machine, Opcode, Program, Signature, Symbol};
+use mizu::{
+    Data, Engine, Function, Instruction, Machine, Opcode, Options, Program, Scheduler, Signature,
+    Symbol,
+};
 
 pub const ENGINES: [Engine; 2] = [Engine::Jit, Engine::Interpreter];
 
@@ -110,4 +114,10 @@ impl Random {
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
+}
+
+pub fn options(engine: Engine, scheduler: Scheduler, time_limit: Option<Duration>) -> Options {
+    let mut options = Options::from(engine);
+    (options.scheduler, options.time_limit) = (scheduler, time_limit);
+    options
 }

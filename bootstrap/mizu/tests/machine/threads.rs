@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use mizu::{Machine, Options, Program, Scheduler};
+use mizu::{Machine, Program, Scheduler};
 
 use crate::assembly::*;
 use crate::support::*;
@@ -145,7 +145,7 @@ fn a_fault_in_any_thread_stops_them_all() {
         ENGINES.into_iter().flat_map(|it| [it; 2].into_iter().zip(SCHEDULERS))
     {
         let time_limit = Some(Duration::from_millis(30));
-        let (machine, main) = script.machine(Options { scheduler, time_limit, ..engine.into() });
+        let (machine, main) = script.machine(options(engine, scheduler, time_limit));
         let message = attempt(&machine, main, &[4, 1 << 40]).unwrap_err();
         assert!(message.starts_with("the time limit was reached"), "{message}");
     }
@@ -158,7 +158,8 @@ fn threads_that_are_mostly_in_the_allocator_are_stopped() {
         unsafe::allocate x1 x12; unsafe::free_allocated x1; jump 2";
     for engine in ENGINES {
         let time_limit = Some(Duration::from_millis(5));
-        let (machine, main) = script(&[], text).machine(Options { time_limit, ..engine.into() });
+        let (machine, main) =
+            script(&[], text).machine(options(engine, Scheduler::System, time_limit));
         for _ in 0..20 {
             let message = attempt(&machine, main, &[5000]).unwrap_err();
             assert!(message.starts_with("the time limit was reached"), "{message}");
@@ -213,7 +214,7 @@ fn a_host_function_spawns_waits_wakes_and_joins() {
     for (engine, scheduler) in
         ENGINES.into_iter().flat_map(|it| [it; 2].into_iter().zip(SCHEDULERS))
     {
-        let (machine, main) = script.machine(Options { scheduler, ..engine.into() });
+        let (machine, main) = script.machine(options(engine, scheduler, None));
         machine.register_host("relay", relay);
         assert_eq!(attempt(&machine, main, &[&raw const *machine as u64]), Ok(190));
     }
