@@ -94,6 +94,13 @@ class Control(Statements):
         head = f"for {name} in {span}{self.choice(['', '', '.reversed()'])}"
         return kept + self.loop(scope, depth, head, [Name(name, type)], MOST_ROUNDS)
 
+    def called_loop(self, scope: Scope, depth: int) -> str:
+        """A `while` in the core's form."""
+        name = self.fresh("k")
+        inner = scope.inner(Name(name, U64), rounds=scope.rounds * 3, loops=[])
+        body = braced("", [f"{name} -= 1", *self.block(inner, depth)])
+        return f"var {name} := sum & 3\nwhile({{ {name} > 0 }}, {body})"
+
     def own_loop(self, scope: Scope, depth: int) -> str | None:
         """A loop over a record that has an `each`."""
         methods = [it for it in scope.functions if it.name == "each" and self.may_call(scope, it)]

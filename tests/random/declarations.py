@@ -12,6 +12,9 @@ from scopes import Function, Name, Parameter, Scope, braced, weighted
 
 # The largest weight of a type that is a part of another.
 HEAVIEST_PART = 8
+SLOT_METHODS = """\
+index : (self: *Self, at: u64) -> *u64 = { &self.slots[at & 1] }
+each_pointer : (self: *Self, body: block) = { self.slots.each_pointer(body) }"""
 
 
 class Declarations(Functions):
@@ -139,7 +142,7 @@ class Declarations(Functions):
         }
         chosen = self.sample(list(operators), self.randint(0, 3))
         if "slots" in record.fields:
-            operators["["] = "index : (self: *Self, at: u64) -> *u64 = { &self.slots[at & 1] }"
+            operators["["] = SLOT_METHODS
             chosen.append("[")
         record.operators = chosen
         members += [operators[it] for it in chosen]

@@ -234,7 +234,9 @@ class Expressions(Patterns):
             return self.algebra(scope, type, operand())
         operator = self.choice("++--*&|^")
         if kind == 6:
-            return f"language.{OPERATOR_NAMES[operator]}({operand()}, {operand()})"
+            left, right = operand(), operand()
+            comma = "" if left.isalnum() and right.isalnum() else ","
+            return f"language.{OPERATOR_NAMES[operator]}({left}{comma} {right})"
         if kind == 8 and self.chance(0.1) and (leaving := self.exit(scope)):
             unfinished = f"{operand()} {operator} ({leaving})"
             return f"(if sum & 8 == 0 {{ {operand()} }} else {{ {unfinished} }})"
@@ -251,6 +253,8 @@ class Expressions(Patterns):
         if type is STR:
             text = self.value(scope, STR, depth)
             return self.choice([f"{text}.len", f"fold({text}, {{ |c| u64(c) }})"])
+        if isinstance(type, Integer) and self.chance(0.1):
+            return f"digest([{self.value(scope, type, depth)}, {self.number(type)}])"
         if self.chance(0.1):
             example = self.value(scope.without_jumps(), type, 0)
             layout = f"size_of({type}) + align_of(type_of({example}))"

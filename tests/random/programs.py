@@ -63,7 +63,7 @@ class Program(Declarations):
             self.branch, self.branch, self.match, self.comptime_branch, self.labelled_block,
             self.range_loop, self.element_loop, self.counted_loop, self.comptime_loop,
             self.own_loop, self.own_loop, self.named_block, self.defer, self.defer, self.nested,
-            self.nested, self.rename,
+            self.nested, self.rename, self.called_loop,
         ])
 
     def add_helper(self) -> None:

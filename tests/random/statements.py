@@ -183,6 +183,8 @@ class Statements(Calls):
         whole = records and self.place(scope, self.choice(records), is_addressed=True)
         if not whole:
             return None
+        if self.chance(0.3):
+            return f"for &slot in ({whole}) {{ slot.* += sum }}"
         return f"{whole}[sum] += {self.value(scope, U64, 1)}\n{mixed(f'{whole}[sum >> 1]')}"
 
     def use_heap(self, scope: Scope, _: int) -> str | None:
