@@ -37,7 +37,11 @@ pub fn trials() -> Vec<Trial> {
     let foreign = trials_of!(
         "mizu",
         &[NATIVE, "cc"],
-        [a_missing_library_or_symbol_is_named, c_and_doir_share_standard_output]
+        [
+            a_missing_library_or_symbol_is_named,
+            arguments_on_the_stack_keep_their_alignment,
+            c_and_doir_share_standard_output
+        ]
     );
     assembly.chain(tools).chain(foreign).collect()
 }
@@ -255,6 +259,20 @@ fn compile_time_threads_are_supervised() -> Outcome {
         let ended =
             Scratch::with(&[("a.doir", &source)])?.doir(&format!("check a.doir {limit}"))?;
         ended.with_status(1)?.saying(message)?;
+    }
+    Ok(())
+}
+
+/// `va_arg` rounds an address up, so it misses an argument that has been copied elsewhere.
+fn arguments_on_the_stack_keep_their_alignment() -> Outcome {
+    let shared = "#include <stdarg.h>\nstruct wide { _Alignas(512) int n; }; int last(int, ...);\n";
+    let peer = "#include \"a.h\"\nint last(int first, ...) {
+        va_list list; va_start(list, first); return va_arg(list, struct wide).n; }";
+    let main = "#include \"a.h\"\nint main(void) { return last(0, (struct wide){42}); }";
+    let scratch = Scratch::with(&[("a.h", shared), ("peer.c", peer), ("a.c", main)])?;
+    scratch.run("cc".as_ref(), "-shared -fPIC peer.c -o libpeer.so")?.with_status(0)?;
+    for engine in ENGINES {
+        scratch.doir(&format!("run a.c -L . -l peer {engine}"))?.with_status(42)?;
     }
     Ok(())
 }

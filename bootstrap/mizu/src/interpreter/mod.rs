@@ -8,6 +8,8 @@ mod decode;
 mod entry;
 mod execute;
 mod native;
+#[cfg(feature = "ffi")]
+mod through_libffi;
 
 use self::activation::{Activation, DISCARD, LAST_FIXED, ROUTINE, STEP, Slot, integer, slot};
 use self::execute::{Interpreter, note, overflow};
