@@ -63,7 +63,10 @@ impl Seed<'_> {
 
     /// An integer of any type, as a `usize`. A negative one is then too large for any check.
     pub fn count(&mut self, ast: Ast) -> Outcome {
-        self.value(ast, None).and_then(|count| self.convert(count, Type::U64))
+        match self.value(ast, None)? {
+            Value { r#type: Type::Pointer(_), .. } => self.outside_subset("a pointer as a count"),
+            count => self.convert(count, Type::U64),
+        }
     }
 
     /// `base[position]`.
