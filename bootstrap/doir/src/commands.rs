@@ -3,6 +3,9 @@
 use crate::host::{Request, Slice, Text};
 use crate::*;
 
+/// More than the names and the files of the compiler come to.
+const NAMES_IN_AN_IMAGE: u32 = 1 << 16;
+
 /// Does what the command line asks, and gives the exit status.
 pub fn execute(command_line: CommandLine) -> Outcome<i32> {
     let root = cli::OPTIONS.get_or_init(|| command_line.options).root.as_deref();
@@ -20,7 +23,7 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
             let Compiled { program, entry } = seed_to_run(&file, "main", root)?;
             let arguments = [file.into()].into_iter().chain(arguments).map(Text::of);
             host::set_arguments(&Slice::from_iter(arguments));
-            signals::let_writes_kill(true);
+            signals::shield(false);
             Phase::Program.enter();
             run_requested_program(call(program, entry, &[], Default::default())?)
         }
@@ -31,11 +34,14 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
 /// read from source.
 fn compile(arguments: &[OsString], root: Option<&Path>) -> Outcome<i32> {
     let image = installation::find_image()?.map_or_else(|| first_run(arguments), Ok)?;
-    let session = if builds_image(arguments) || !image.has_library || root.is_some() {
+    let mut session = if builds_image(arguments) || !image.has_library || root.is_some() {
         Session { compiler_store: Some(image.snapshot), ..session_from_source(root)? }
     } else {
         Session { program: image.snapshot, ..Session::default() }
     };
+    if builds_image(arguments) {
+        session.program.store.set_aside(NAMES_IN_AN_IMAGE);
+    }
     let last_compiler_symbol = image.program.symbols().last().unwrap_or_default();
     Session { last_compiler_symbol, image: Some(image.bytes), ..session }.install();
     let request = request(arguments);
@@ -95,7 +101,7 @@ fn run_requested_program(code: i32) -> Outcome<i32> {
 pub fn run_program(program: Program, entry: Symbol, trace: Option<Tracer>) -> Outcome<i32> {
     session::borrow().diagnostics.flush();
     session::borrow().last_compiler_symbol = Symbol(0);
-    signals::let_writes_kill(true);
+    signals::shield(false);
     Phase::Program.enter();
     let mut setup = mizu::Options::default();
     setup.trace = trace;

@@ -127,7 +127,7 @@ fn main() {
 
 fn prepare_process() {
     fault::report_panics();
-    signals::let_writes_kill(false);
+    signals::shield(true);
     // A second thread would otherwise get an arena of its own, which grows a page at a time.
     #[cfg(target_env = "gnu")]
     // SAFETY: no other thread exists yet.

@@ -1,11 +1,15 @@
 //! How the process answers the signals that would end it.
 
-/// Says whether a write to a closed pipe, or past the limit on a file's size, ends the process.
-/// For the compiler it only fails, but a program under `doir run` ends as its executable would.
-pub fn let_writes_kill(can_kill: bool) {
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
-        // SAFETY: neither action has any preconditions.
-        unsafe { libc::signal(signal, if can_kill { libc::SIG_DFL } else { libc::SIG_IGN }) };
+use libc::{SIG_DFL, SIG_IGN, SIGABRT, SIGPIPE, SIGXFSZ};
+
+/// Makes a write to a closed pipe, or past the limit on a file's size, merely fail, and an abort a
+/// fault. The compiler is shielded so; a program under `doir run` ends as its executable would.
+pub fn shield(is_shielded: bool) {
+    let report = crate::fault::aborted as *const () as libc::sighandler_t;
+    let actions = [(SIGPIPE, SIG_IGN), (SIGXFSZ, SIG_IGN), (SIGABRT, report)];
+    for (signal, action) in actions {
+        // SAFETY: the handler has the right type, and never returns.
+        unsafe { libc::signal(signal, if is_shielded { action } else { SIG_DFL }) };
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Store {
     pub(crate) columns: Vec<Column>,
     /// The greatest that the entity counter can ever be.
     pub(crate) limit: u32,
+    /// What is left of the entities that were set aside.
+    aside: Range<Entity>,
     when_full: fn(Error) -> !,
 }
 
@@ -33,6 +35,7 @@ impl Store {
             entities: Box::new(RawEntities { next: Cell::new(1), capacity: 1 }),
             columns: Vec::new(),
             limit: limit.max(1),
+            aside: 0..0,
             when_full: |error| panic!("{error}"),
         }
     }
@@ -52,6 +55,23 @@ impl Store {
             self.make_room();
         }
         entity
+    }
+
+    /// Mints `count` entities for [`Store::create_apart`] to hand out.
+    pub fn set_aside(&mut self, count: u32) {
+        self.aside = self.next_entity()..self.next_entity() + count;
+        self.aside.clone().for_each(|_| _ = self.create());
+    }
+
+    /// Gives an entity that was set aside, or else mints one. A rare kind that is kept together so
+    /// does not spread its columns over the pages of a snapshot.
+    pub fn create_apart(&mut self) -> Entity {
+        self.aside.next().unwrap_or_else(|| self.create())
+    }
+
+    /// What [`Store::create_apart`] will give next.
+    pub fn next_apart(&self) -> Entity {
+        self.aside.clone().next().unwrap_or(self.next_entity())
     }
 
     /// The entity that will be minted next. All those from 1 up to it exist.
@@ -95,6 +115,7 @@ impl Store {
     /// Forgets every entity and empties every component, touching only memory that was used.
     pub fn clear(&mut self) {
         let entities = self.entities.next.replace(1);
+        self.aside = 0..0;
         for column in &mut self.columns {
             column.clear(entities);
         }

@@ -60,6 +60,8 @@ pub(crate) struct Layout {
     pub gateways: gateway::Gateways,
     /// The symbol of each stub, data and foreign address.
     pub residents: BTreeMap<usize, Symbol>,
+    /// By symbol, its place in `links` plus 1. A short run links few of an image's symbols.
+    places: Vec<u32>,
     links: Vec<Link>,
     engine: Engine,
 }
@@ -83,10 +85,15 @@ pub(crate) struct Linker {
 impl Layout {
     /// `symbol` must be one of the program's.
     pub fn link(&mut self, Symbol(number): Symbol) -> &mut Link {
-        if self.links.len() <= number as usize {
-            self.links.resize(number as usize + 1, Link::default());
+        if self.places.len() <= number as usize {
+            self.places.resize(number as usize + 1, 0);
         }
-        &mut self.links[number as usize]
+        let place = &mut self.places[number as usize];
+        if *place == 0 {
+            self.links.push(Link::default());
+            *place = self.links.len() as u32;
+        }
+        &mut self.links[*place as usize - 1]
     }
 
     /// The stub of `symbol`, which is made on demand. That of data only reports that data cannot

@@ -102,7 +102,9 @@ struct Record {
 /// A table of symbols. Each is declared first, so that others can refer to it, and defined once.
 #[derive(Default)]
 pub struct Program {
-    records: Cow<'static, [Record]>,
+    /// The records that were loaded, which are copied only if one of them is defined.
+    loaded_records: Cow<'static, [Record]>,
+    added_records: Vec<Record>,
     /// The words that were loaded, which those added since follow.
     loaded: &'static [u32],
     added: Vec<u32>,
@@ -128,21 +130,22 @@ impl Program {
             .and_then(|(loaded, records)| Some((loaded, try_cast_slice(records).ok()?)))
             .filter(|(_, records)| records.len() == symbols as usize)
             .ok_or(Error::Malformed("its header does not match its contents"))?;
-        Ok(Program { records: Cow::Borrowed(records), loaded, ..Program::default() })
+        Ok(Program { loaded_records: Cow::Borrowed(records), loaded, ..Program::default() })
     }
 
     /// Serialises the program. The same declarations and definitions give the same bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = [MAGIC, VERSION, self.records.len() as u32, self.word_count() as u32];
-        [&header, self.loaded, &self.added, cast_slice(&self.records)].map(cast_slice).concat()
+        let header = [MAGIC, VERSION, self.symbol_count() - 1, self.word_count() as u32];
+        let records = [&*self.loaded_records, &self.added_records].concat();
+        [&header, self.loaded, &self.added, cast_slice(&records)].map(cast_slice).concat()
     }
 
     /// Adds a symbol. The name is for people, and need not be unique.
     pub fn declare(&mut self, name: &str) -> Symbol {
         // A name is only a label, so one that no longer fits is dropped; definitions will fail.
         let name = self.append(name.as_bytes()).unwrap_or_default();
-        self.records.to_mut().push(Record { name, ..Record::default() });
-        Symbol(self.records.len() as u32)
+        self.added_records.push(Record { name, ..Record::default() });
+        Symbol(self.symbol_count() - 1)
     }
 
     /// Verifies `function` and makes it the definition of `symbol`.
@@ -225,7 +228,7 @@ impl Program {
 
     /// One more than the highest symbol.
     pub(crate) fn symbol_count(&self) -> u32 {
-        self.records.len() as u32 + 1
+        (self.loaded_records.len() + self.added_records.len()) as u32 + 1
     }
 
     pub(crate) fn is_function(&self, symbol: Symbol) -> bool {
@@ -250,7 +253,9 @@ impl Program {
     }
 
     fn record(&self, symbol: Symbol) -> Result<&Record> {
-        self.records.get(symbol.0.wrapping_sub(1) as usize).ok_or(Error::UnknownSymbol(symbol.0))
+        let index = symbol.0.wrapping_sub(1) as usize;
+        let added = || self.added_records.get(index - self.loaded_records.len());
+        self.loaded_records.get(index).or_else(added).ok_or(Error::UnknownSymbol(symbol.0))
     }
 
     fn define(&mut self, symbol: Symbol, kind: u32, parts: [&[u8]; 2]) -> Result<&mut Record> {
@@ -258,7 +263,11 @@ impl Program {
             return Err(Error::Redefined(self.name(symbol).into()));
         }
         let parts = [self.append(parts[0])?, self.append(parts[1])?];
-        let record = &mut self.records.to_mut()[symbol.0 as usize - 1];
+        let index = symbol.0 as usize - 1;
+        let record = match index.checked_sub(self.loaded_records.len()) {
+            Some(added) => &mut self.added_records[added],
+            None => &mut self.loaded_records.to_mut()[index],
+        };
         (record.kind, record.parts) = (kind, parts);
         Ok(record)
     }

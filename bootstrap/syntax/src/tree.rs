@@ -43,10 +43,10 @@ impl Layer {
 
     /// The one name that has this text.
     pub fn intern(&self, store: &mut Store, text: &[u8]) -> Name {
-        let fresh = store.next_entity();
+        let fresh = store.next_apart();
         let name = *self.names.entry(store, text, fresh);
         if name == fresh {
-            store.create();
+            store.create_apart();
             let extent = self.add_text(store, text);
             self.texts.set(store, name, checked::cast(extent));
         }
@@ -62,7 +62,7 @@ impl Layer {
         is_library: bool,
     ) -> Source {
         let path = self.intern(store, path);
-        let source = Source(store.create());
+        let source = Source(store.create_apart());
         let starts = line_starts(text);
         let lines = Extent { first: self.lines.extend(store, &starts), count: starts.len() as u32 };
         let text = self.add_text(store, text);

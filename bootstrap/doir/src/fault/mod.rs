@@ -78,6 +78,11 @@ pub fn report_panics() {
     }));
 }
 
+/// Handles SIGABRT, as from the C library, or from a panic while another is being reported.
+pub extern "C" fn aborted(_signal: i32) {
+    end(Phase::current(), None, "the process was aborted", None, Vec::new())
+}
+
 /// For results that only a mistake in the calling DOIR code can make errors.
 pub fn or_fault<T>(result: Result<T, impl Display>) -> T {
     result.unwrap_or_else(|error| stop(&error.to_string()))
@@ -107,6 +112,10 @@ fn end(
     // If reporting one fault causes another, the second is reported without touching the session.
     // SAFETY: this function does not return.
     let session = is_first.then(|| unsafe { session::conclude() }).flatten();
+    let image = session.and_then(|it| it.image).filter(|_| phase != Phase::Program);
+    if image.is_some_and(|bytes| !image::is_intact(bytes)) {
+        Failure::new(status::INTERNAL, installation::remedy().into()).exit();
+    }
     let mut stacks = traces.into_iter().filter_map(|it| Some(Stack::new(session?, phase, it)));
     let stack = stacks.next().unwrap_or_default();
     let waiting = Vec::from_iter(stacks.filter_map(|it| it.waiting_note()));
@@ -145,9 +154,8 @@ fn blame_compiler(report: &mut Diagnostic, message: &str, session: Option<&Sessi
         Some(format!(" while {} `{}`", activity.lossy(), tree.display(*name)))
     });
     report.text = format!("internal compiler error{}: {message}", task.unwrap_or_default());
-    let is_intact = session.and_then(|it| it.image).is_none_or(image::is_intact);
-    let plea = "this is a fault of the compiler, not of your program; please report it";
-    report.help.push(if is_intact { plea } else { installation::remedy() }.into());
+    let help = "this is a fault of the compiler, not of your program; please report it";
+    report.help.push(help.into());
 }
 
 /// Points at the user's own code if it can, and notes each evaluation that is under way.

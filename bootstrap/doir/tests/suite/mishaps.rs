@@ -165,6 +165,8 @@ fn a_signal_while_linking_leaves_nothing() -> Outcome {
     Ok(())
 }
 
+const ABORT: &str = "\n@extern(\"abort\")\nabort : ()";
+
 /// A plugin that breaks the compiler with this statement.
 fn saboteur(statement: &str) -> String {
     format!(
@@ -196,6 +198,12 @@ fn a_fault_names_the_function() -> Outcome {
                 .saying("report")?;
         }
     }
+    scratch.write(
+        "p.doir",
+        saboteur("context.job.lower = cast(type_of(context.job.lower), &abort)") + ABORT,
+    )?;
+    let ended = scratch.doir("build --plugin p.doir a.doir -o out --allow ffi")?.with_status(70)?;
+    ended.saying("while generating code for `main`: the process was aborted")?;
     ensure(!scratch.path("out").exists(), "an output was written")
 }
 

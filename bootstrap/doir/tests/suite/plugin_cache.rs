@@ -14,17 +14,18 @@ const PLUGIN: &str = "driver := import(\"compiler/driver\"); io := import(\"std/
 const WORD: &str = "export word := \"first\"\n";
 
 pub fn trials() -> Vec<Trial> {
-    trials_of!(
+    let mut trials = trials_of!(
         "plugin_cache",
         &[NATIVE],
         [
             a_hit_builds_the_same_bytes,
             a_changed_module_is_compiled_again,
-            a_bad_cache_changes_nothing,
             effects_happen_on_every_run,
             runs_at_once_agree,
         ]
-    )
+    );
+    trials.extend(trials_of!("plugin_cache", &[NATIVE, "prlimit"], [a_bad_cache_changes_nothing]));
+    trials
 }
 
 fn project(more: &str) -> Result<Scratch, Failed> {

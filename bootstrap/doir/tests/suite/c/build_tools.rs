@@ -21,12 +21,24 @@ pub fn trials() -> Vec<Trial> {
     let trials = [
         trials_of!(
             "c/tools",
-            &[NATIVE, "gcc", "make"],
+            &[NATIVE, "gcc", "make", "ar"],
             [make_builds_in_parallel_and_tracks_headers]
         ),
-        trials_of!("c/tools", &[NATIVE, "gcc", "make", "cmake"], [cmake_configures_and_builds]),
-        trials_of!("c/tools", &[NATIVE, "gcc", "make", "ccache"], [ccache_hits_and_sees_changes]),
-        trials_of!("c/tools", &[NATIVE, "gcc", "make", "distccd"], [distcc_compiles_on_a_server]),
+        trials_of!(
+            "c/tools",
+            &[NATIVE, "gcc", "make", "ar", "cmake"],
+            [cmake_configures_and_builds]
+        ),
+        trials_of!(
+            "c/tools",
+            &[NATIVE, "gcc", "make", "ar", "ccache"],
+            [ccache_hits_and_sees_changes]
+        ),
+        trials_of!(
+            "c/tools",
+            &[NATIVE, "gcc", "make", "ar", "distccd"],
+            [distcc_compiles_on_a_server]
+        ),
     ];
     trials.into_iter().flatten().collect()
 }

@@ -45,11 +45,15 @@ const PROJECTS: [Project; 3] = [
     },
 ];
 
+const SOURCES: &str = "the sources that `make test-tools` fetches";
+
 pub fn trials() -> Vec<Trial> {
+    // A test never uses the network.
+    let sources: &[&str] = if metadata().is_ok() { &[] } else { &[SOURCES] };
     let pairs = MACHINES.iter().flat_map(|machine| PROJECTS.iter().map(move |it| (machine, it)));
     let trial_of = |(machine, project): (&'static Machine, &'static Project)| {
         let name = format!("c/projects/{}/{}", machine.name, project.name);
-        trial(name, &[machine.needs, &["cargo"]].concat(), move || check(machine, project))
+        trial(name, &[machine.needs, sources].concat(), move || check(machine, project))
     };
     pairs.map(trial_of).collect()
 }
@@ -58,13 +62,17 @@ fn workloads() -> PathBuf {
     repository().join("tests/c_projects")
 }
 
-/// Where cargo keeps a crate. It fetches the crate if need be.
-fn fetch(package: &str) -> Result<PathBuf, Failed> {
+fn metadata() -> Result<Value, Failed> {
     let mut cargo = Command::new("cargo");
-    cargo.args(["metadata", "--locked", "--format-version=1"]);
+    cargo.args(["metadata", "--locked", "--offline", "--format-version=1"]);
     let output = cargo.current_dir(workloads().join("sources")).output()?;
     ensure(output.status.success(), String::from_utf8_lossy(&output.stderr))?;
-    let metadata: Value = serde_json::from_slice(&output.stdout)?;
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// Where cargo keeps a crate.
+fn folder_of(package: &str) -> Result<PathBuf, Failed> {
+    let metadata = metadata()?;
     let mut packages = metadata["packages"].as_array().into_iter().flatten();
     let found =
         packages.find(|it| it["name"] == package).and_then(|it| it["manifest_path"].as_str());
@@ -72,7 +80,7 @@ fn fetch(package: &str) -> Result<PathBuf, Failed> {
 }
 
 fn check(machine: &Machine, project: &Project) -> Outcome {
-    let folder = fetch(project.package)?.join(project.folder);
+    let folder = folder_of(project.package)?.join(project.folder);
     let mut words = vec![text_of(&workloads().join(format!("{}.c", project.name)))];
     for entry in fs::read_dir(&folder)? {
         let name = text_of(entry?.file_name().as_ref());
