@@ -132,7 +132,13 @@ pub fn trials() -> Vec<Trial> {
     let others = trials_of!(
         "saved_files",
         &[NATIVE],
-        [pasted_c_is_named, paths_hold_any_bytes, imports_follow_links, outputs_go_through_links]
+        [
+            pasted_c_is_named,
+            pasted_flags_and_strange_files_are_named,
+            paths_hold_any_bytes,
+            imports_follow_links,
+            outputs_go_through_links
+        ]
     );
     SAMPLES.iter().enumerate().map(named).chain(others).collect()
 }
@@ -218,6 +224,13 @@ fn pasted_c_is_named() -> Outcome {
     }
     scratch.write("a.c", "#if 0\n“\n#endif\nchar *a\u{200c}b = \"“\u{a0}”\"; // ’")?;
     scratch.doir("cc -c a.c")?.with_status(0).map(drop)
+}
+
+fn pasted_flags_and_strange_files_are_named() -> Outcome {
+    let scratch = Scratch::with(&[("a.c", "int main(void) {}"), ("a.lox", "print 1;")])?;
+    scratch.doir("cc –O2 a.c")?.saying("`–O2` starts with an unexpected dash")?;
+    scratch.doir("build a.c —o a")?.saying("`—o` starts with an unexpected dash")?;
+    scratch.doir("run a.lox")?.saying("no front end for `.lox` files is loaded").map(drop)
 }
 
 const IMPORTER: &str = "main : () -> i32 = { import(\"../shared\").n + import(\"./near.c\").n }";

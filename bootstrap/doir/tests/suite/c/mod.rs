@@ -5,6 +5,7 @@ mod conformance;
 mod csmith;
 mod driver;
 mod files;
+mod hints;
 pub mod machines;
 mod nesting;
 mod preprocessor;
@@ -19,6 +20,7 @@ pub fn trials() -> Vec<Trial> {
         build_tools::trials(),
         csmith::trials(),
         files::trials(),
+        hints::trials(),
         preprocessor::trials(),
         nesting::trials(),
         driver::trials(),
