@@ -24,6 +24,7 @@ mod front_ends;
 mod help;
 mod host;
 mod installation;
+mod limits;
 mod linking;
 mod lox;
 mod manual;
@@ -82,6 +83,7 @@ fn main() {
         mlir_compiling::trials(),
         mlir_text::trials(),
         native::trials(),
+        limits::trials(),
         linking::trials(),
         debugging::trials(),
         riscv64::trials(),
