@@ -54,6 +54,10 @@ pub static SHAPES: &[Shape] = &[
     ("else_ifs", "cc -c -O2 a.c", || {
         format!("void f(int x, int *p) {{ {}; }}", numbered(50_000, "if (x == $) *p = p[$]; else "))
     }),
+    ("labels", C, || {
+        let parts = ["a$: if (p[$]) goto b$;\n", "b$: if (--*p) goto a$;\n"];
+        format!("void f(int *p) {{ {} }}", parts.map(|part| numbered(60_000, part)).concat())
+    }),
     ("members", C, || {
         let members = numbered(100_000, "union { int a$; };\n");
         format!("struct {{ {members} }} all = {{ {} }};", numbered(100_000, ".a$ = 1,\n"))
