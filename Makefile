@@ -9,7 +9,8 @@
 #               manual's page
 #   csmith      random C programs against gcc; SEEDS=1-1000, LEVELS="-O0 -O2", TARGET=x86_64,
 #               and OPTIONS for csmith itself
-#   mutate-mlir gives `doir mlir` MUTATIONS damaged files, none of which may crash it
+#   fuzz        damaged inputs for every parser and loader; MINUTES=60, SEED=, TARGET=doir,c, and
+#               REPLAY=1 to try again what is saved in build/fuzz
 #   random-programs
 #               random DOIR programs at compile time and on every target; SEEDS=1-1000, TARGET=mizu
 #   test-abi    2,000 generated signatures per target and language, linked with gcc's
@@ -49,7 +50,7 @@ FORMATTED = $(filter-out $(addsuffix /%,$(UNFORMATTED)),\
 # Compiles the file $(1) with the first prerequisite, an image.
 bootstrap = $(DOIR) bootstrap --root . --image $< $(1) -o $@ $(BOOTSTRAP_FLAGS)
 
-.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-mlir test-install test-tools install dist clean mutate-mlir
+.PHONY: all stage1 stage2 test lint format bench csmith random-programs test-abi test-mlir test-install test-tools install dist clean fuzz
 .DELETE_ON_ERROR:
 
 all: stage2
@@ -123,9 +124,10 @@ INTO ?= build
 bench: stage2
 	python3 bench/run.py --into $(INTO)
 
-MUTATIONS ?= 20000
-mutate-mlir: stage2
-	MLIR_MUTATIONS=$(MUTATIONS) $(SUITE) mlir_text/mutations
+MINUTES ?= 60
+fuzz: stage2
+	FUZZ_MINUTES='$(MINUTES)' FUZZ_SEED='$(SEED)' FUZZ_TARGET='$(TARGET)' FUZZ_REPLAY='$(REPLAY)' \
+		$(CARGO) test $(CARGO_FLAGS) -p doir --test fuzz
 
 SEEDS ?= 1-1000
 csmith: stage2

@@ -64,7 +64,6 @@ pub fn trials() -> Vec<Trial> {
             what_mlir_cannot_express_is_refused,
             c_gets_descriptors_and_calls_a_library,
             traps_name_the_operation,
-            damaged_programs_never_crash_the_compiler,
         ]
     );
     trials.push(trial(
@@ -338,36 +337,6 @@ fn traps_name_the_operation() -> Outcome {
         let body = format!("%no = arith.constant false\n{operation}\nreturn");
         let scratch = with_generic(&format!("func.func @main() {{\n{body}\n}}"))?;
         scratch.doir("run generic.mlir")?.with_status(134)?.saying(message)?;
-    }
-    Ok(())
-}
-
-/// Replaces one name, type or number at a time with another of the same file's.
-fn damaged_programs_never_crash_the_compiler() -> Outcome {
-    let rounds = if std::env::var_os("MLIR_EVERYTHING").is_some() { 1000 } else { 40 };
-    let mut random = crate::random::Random(1);
-    for path in files_under("tests/mlir/programs") {
-        let scratch = with_generic(&fs::read_to_string(path)?)?;
-        let text = String::from_utf8(scratch.read("generic.mlir")?)?;
-        let pieces = Vec::from_iter(text.split_inclusive(|it| " ,()[]<>\n".contains(it)));
-        for _ in 0..rounds {
-            let (mut damaged, at) = (pieces.clone(), random.below(pieces.len()));
-            let edges = |it: &str| {
-                (
-                    it.chars().next().map(|it| if it.is_numeric() { '0' } else { it }),
-                    it.chars().last(),
-                )
-            };
-            let alike =
-                Vec::from_iter(pieces.iter().copied().filter(|it| edges(it) == edges(pieces[at])));
-            damaged[at] = if random.one_in(8) { "" } else { random.pick(&alike) };
-            scratch.write("damaged.mlir", damaged.concat())?;
-            let ended = scratch.doir("build damaged.mlir --verify -c -o program.o")?;
-            let is_ours = ["internal", "invalid code"].iter().any(|it| ended.stderr.contains(it));
-            if is_ours || !matches!(ended.status, 0 | 1) {
-                return Err(format!("{}\nin {:?}", ended.stderr, scratch.keep()).into());
-            }
-        }
     }
     Ok(())
 }

@@ -10,8 +10,7 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::process::Scratch;
 use crate::process::{Ended, compiler, run};
-use crate::random::Random;
-use crate::{Outcome, ensure, files_under, name_of, repository, trial, trials_of};
+use crate::{Outcome, files_under, name_of, repository, trial, trials_of};
 
 mod folding;
 
@@ -30,7 +29,6 @@ pub fn trials() -> Vec<Trial> {
         [
             errors_are_at_the_users_line,
             nesting_has_a_limit,
-            mutations_never_crash,
             the_command_line_is_checked,
             a_plugins_fault_is_its_own,
         ]
@@ -194,51 +192,6 @@ fn nesting_has_a_limit() -> Outcome {
     let text = |count| String::from("!t0 = i1\n") + &doubling(count).collect::<String>();
     doir("-", text(NESTING_LIMIT))?.with_status(0)?;
     doir("-", text(NESTING_LIMIT + 2))?.with_status(1)?.saying("nested more than 1000").map(drop)
-}
-
-fn mutate(random: &mut Random, text: &mut Vec<u8>) {
-    let bytes = b"\"%^#!@<>()[]{},:=-x?*.019\\\n \0\xff";
-    let (at, from) = (random.below(text.len()), random.below(text.len()));
-    let span = |start: usize, length: usize| start..text.len().min(start + length);
-    let (short, copied) = (span(at, 1 + random.below(8)), span(from, 1 + random.below(40)));
-    match random.below(5) {
-        0 => text[at] = random.pick(bytes),
-        1 => text.insert(at, random.pick(bytes)),
-        2 => drop(text.drain(short)),
-        3 => drop(text.splice(at..at, text[copied].to_vec())),
-        _ => {
-            // A changed digit often leaves text that can be read, and so reaches the passes.
-            let digit = text[at..].iter_mut().find(|byte| byte.is_ascii_digit());
-            digit.into_iter().for_each(|digit| *digit = random.pick(b"0123468"));
-        }
-    }
-}
-
-/// `MLIR_MUTATIONS` sets how many texts are tried.
-fn mutations_never_crash() -> Outcome {
-    let count = std::env::var("MLIR_MUTATIONS").map_or(Ok(200), |count| count.parse())?;
-    let passes = "--passes fold,cse,dce -";
-    let definition = output_of(doir(&format!("{MONEY} --write-irdl money"), ""))?;
-    let mut samples = vec![("--irdl - examples/mlir/bill.mlir", definition)];
-    for name in ["dialects/builtin", "dialects/builtin", "passes/fold", "passes/cse", "passes/dce"]
-    {
-        samples.push((passes, text_of(&format!("tests/mlir/{name}.mlir"))?));
-    }
-    let (mut random, mut accepted) = (Random(9), 0);
-    for turn in 0..count {
-        let (arguments, sample) = &samples[turn % samples.len()];
-        let mut text = sample.clone().into_bytes();
-        (0..=random.below(2)).for_each(|_| mutate(&mut random, &mut text));
-        let what = format!("status 0, or an error, for\n{}", String::from_utf8_lossy(&text));
-        let is_orderly =
-            |it: &Ended| it.status == 0 || it.status == 1 && it.stderr.contains("error");
-        let ended = doir(arguments, &text)?.require(is_orderly, &what)?;
-        if ended.status == 0 {
-            accepted += 1;
-            doir("-", &ended.stdout)?.with_stdout(&ended.stdout)?;
-        }
-    }
-    ensure(0 < accepted && accepted < count, "some texts should be accepted, and some refused")
 }
 
 fn the_command_line_is_checked() -> Outcome {
