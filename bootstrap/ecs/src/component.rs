@@ -51,7 +51,10 @@ impl<T: Pod> Dense<T> {
 
 impl<T: Pod> Sparse<T> {
     fn row(self, store: &Store, entity: Entity) -> Option<usize> {
-        (store.column(self.0).part::<u32>(Part::Rows)[entity as usize] as usize).checked_sub(1)
+        let column = store.column(self.0);
+        let row = column.part::<u32>(Part::Rows)[entity as usize].checked_sub(1)?;
+        // Only a damaged snapshot names a row that does not exist.
+        (row < column.raw.count.get()).then_some(row as usize)
     }
 
     /// The value of `entity`, if it has one.

@@ -67,7 +67,10 @@ fn find(column: &Column, key: &[u8], hash: u32) -> Result<usize, (Part, usize)> 
     let words = column.part::<u32>(Part::Values);
     let mut link = (Part::Rows, hash as usize % ROOTS);
     let (mut target, mut path) = (column.part::<u32>(link.0)[link.1], hash);
-    while let Some(entry) = (target as usize).checked_sub(1) {
+    // Links lead only to later entries. One from a damaged snapshot that does not counts as empty.
+    let mut later = 0..(column.raw.count.get() as usize).saturating_sub(KEY - 1);
+    while let Some(entry) = (target as usize).checked_sub(1).filter(|it| later.contains(it)) {
+        later.start = entry + KEY;
         let is_alike = words[entry + HASH] == hash && words[entry + LENGTH] as usize == key.len();
         if is_alike && cast_slice(&words[entry + KEY..]).starts_with(key) {
             return Ok(entry);

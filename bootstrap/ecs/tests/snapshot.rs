@@ -135,3 +135,25 @@ fn a_damaged_table_is_refused_or_harmless() {
     }
     assert!(refused > TABLE_LENGTH, "only {refused} were refused");
 }
+
+/// Opening reads no column, so a link may be anything, and lead back to its own entry.
+#[test]
+fn damaged_links_count_as_absent() {
+    for damage in [1, 2, 0xffff, u32::MAX] {
+        let mut store = Store::new(256);
+        let entity = store.create();
+        let (ranks, names) = (store.sparse::<u8>("rank").unwrap(), store.index("name").unwrap());
+        names.insert(&mut store, b"first", 1);
+        let [rank, name] = ["rank", "name"].map(|it| store.raw_column(store.find(it).unwrap()));
+        // SAFETY: these are the entity's row, the index's roots, and the links of its one entry.
+        unsafe {
+            *rank.rows.add(entity as usize) = damage;
+            std::slice::from_raw_parts_mut(name.rows, 1 << 14).fill(damage);
+            std::slice::from_raw_parts_mut(name.values.cast::<u32>().add(3), 4).fill(damage);
+        }
+        assert_eq!((ranks.get(&store, entity), names.get(&store, b"second")), (None, None));
+        ranks.set(&mut store, entity, 9);
+        names.insert(&mut store, b"second", 2);
+        assert_eq!((ranks.get(&store, entity), names.get(&store, b"second")), (Some(9), Some(2)));
+    }
+}
