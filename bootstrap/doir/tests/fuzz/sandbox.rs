@@ -13,7 +13,8 @@ use crate::{loaders, repository, setting};
 /// Processor time is what counts, so that a busy machine makes no failures.
 const PROCESSOR_SECONDS: u64 = 20;
 const WAITING_LIMIT: Duration = Duration::from_secs(600);
-const MEMORY_LIMIT: usize = 2 << 30;
+/// A valid program may have an object of 2 GiB, which is in memory both as data and in the output.
+const MEMORY_LIMIT: usize = 5 << 30;
 const FILE_LIMIT: u64 = 2 << 30;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 const POLLS_PER_MEASUREMENT: usize = 50;

@@ -105,7 +105,7 @@ pub const DOIR_FRAME: Frame = Frame {
         same : (T: deduced type, a: T) -> T = { return a }; run : (a: block) = { execute(a) }; \
         any : (a: ...) = { comptime for b in a { _ := b } }; known : (comptime a: u8) = {}; \
         stop : () -> never = { panic(\"\") }; main : () = {}\n",
-    function: "@symbol(\"f№\") f№ : (a: i32, b: bool, x: f64, p: *R, s: str, e: E, c: C) -> i32 = { \
+    function: "@symbol case№ : (a: i32, b: bool, x: f64, p: *R, s: str, e: E, c: C) -> i32 = { \
         var v := a; var r := p.*; var w : [2]u8; var o : Option(i32); var u : U; var id : Id; \
         loop := while g > 0 { • }; return v + r.a }",
     names: "a a a b b x p s e c v v r w o u id k g table R E C U Id Box space quoted twice nothing \
