@@ -14,6 +14,10 @@ void use(int x, long double y) {
     __asm__("call use"); // error: refers to a symbol
     __asm__(".data; .byte 1"); // error: fills another section
     __asm__("movl %%esp, %0" : "=r"(x)); // error: names `%esp`
+    struct { int many[9]; } large;
+    __asm__("clc" : "=@ccc"(large)); // error: the constraint "=@ccc" is not supported
+    __asm__("clc" : "=@ccc"(x) : "0"(1)); // error: cannot share the place of a condition
+    __asm__("clc" : : "m"((void)0)); // error: the constraint "m" is not supported
     __asm__ goto("jmp %l0" : : : : out); // error: `asm goto` with instructions
 out:;
 }

@@ -68,3 +68,11 @@ void block(int n) {
     char rows[][n] = { 0 }; // error: incomplete type
     third = *second;
 }
+
+union passed { int *whole; long *wide; };
+void takes_it(union passed value) {}
+typedef union passed too_late __attribute__((transparent_union)); // warning: cannot be transparent
+
+void starts_flexible(int n) {
+    struct { int none[0]; int rest[]; } local = {.rest = {n}}; // error: a flexible array member
+}
