@@ -45,7 +45,7 @@ def is_installed(name: str, program: str) -> bool:
 def run(command: Command, expected: str | None = None) -> subprocess.CompletedProcess[str]:
     """Runs a command that must succeed and, if `expected` is given, print exactly that."""
     words = [str(word) for word in command]
-    ended = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    ended = subprocess.run(words, capture_output=True, text=True, check=False)
     if ended.returncode != 0:
         raise Failure(f"`{' '.join(words)}` gave status {ended.returncode}\n{ended.stderr}")
     if expected is not None and ended.stdout != expected:

@@ -26,7 +26,8 @@ SECTIONS = [
 def run_section(name: str) -> str:
     section = importlib.import_module(f"sections.{name}")
     with tempfile.TemporaryDirectory(prefix="doir-bench-") as scratch:
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
+        # Some of the programs leave files where they run.
+        with contextlib.chdir(scratch), contextlib.redirect_stdout(io.StringIO()) as printed:
             section.report(Path(scratch))
     return f"## {str(section.__doc__).strip()}\n\n{printed.getvalue().strip()}\n"
 

@@ -7,14 +7,14 @@ the image. `--timings` prints the same passes for any build.
 import re
 from pathlib import Path
 
-from harness import DOIR, IMAGE, Failure, milliseconds, print_table, run
+from harness import DOIR, IMAGE, ROOT, Failure, milliseconds, print_table, run
 
 LEAST_SHARE = 0.02
 
 
 def report(scratch: Path) -> None:
     output = scratch / "compiler.image"
-    sources = ["--root", ".", "--image", IMAGE, "selfhost/main.doir"]
+    sources = ["--root", ROOT, "--image", IMAGE, ROOT / "selfhost" / "main.doir"]
     report = run([DOIR, "bootstrap", *sources, "-o", output, "--timings"]).stderr
     if output.read_bytes() != IMAGE.read_bytes():
         raise Failure("the compiler did not reproduce its own image; run `make stage2`")
