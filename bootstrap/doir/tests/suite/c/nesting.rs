@@ -45,7 +45,7 @@ fn long_code_compiles() -> Outcome {
 }
 
 fn deeper_code_is_refused() -> Outcome {
-    for text in files(150_000) {
+    for text in files(250_000) {
         let scratch = Scratch::with(&[("a.c", &text)])?;
         scratch.doir("cc -c a.c")?.with_status(1)?.saying("the limit is")?;
     }
