@@ -72,7 +72,10 @@ fn comments(text: &[u8]) -> Vec<&[u8]> {
 /// All the text but for spaces, separators and comments.
 fn words(text: &[u8]) -> Vec<u8> {
     let is_separator = |kind| matches!(kind, Kind::Newline | Kind::Comma | Kind::Semicolon);
-    spellings(text, |kind| !is_separator(kind) && !is_comment(kind)).concat()
+    let words = spellings(text, |kind| !is_separator(kind) && !is_comment(kind)).concat();
+    // A `language` block is one token, whose line ends become LF as all others do.
+    let starts_crlf = |at: usize| words[at..].starts_with(b"\r\n");
+    (0..words.len()).filter(|&at| !starts_crlf(at)).map(|at| words[at]).collect()
 }
 
 fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
@@ -218,7 +221,7 @@ fn encodings_are_made_plain() {
         (b"\xef\xbb\xbfa := 1\r\n\r\n\r\nb := 2\rc := 3", b"a := 1\n\nb := 2\nc := 3\n"),
         (b"f : () = {\n\tg()\t\n}\n\n\n", b"f : () = {\n    g()\n}\n"),
         (b"a := 1 // caf\xe9\r\n", b"a := 1 // caf\xe9\n"),
-        (b"language \"C\" {\r\n\tint a;  \r\n}\r\n", b"language \"C\" {\r\n\tint a;  \r\n}\n"),
+        (b"language \"C\" {\r\n\tint a;  \r\n}\r\n", b"language \"C\" {\n\tint a;  \n}\n"),
     ];
     for ((_, expected), found) in cases.iter().zip(checked_format(&cases.map(|it| it.0.to_vec()))) {
         assert_eq!(found.escape_ascii().to_string(), expected.escape_ascii().to_string());
