@@ -56,7 +56,24 @@ pub fn trials() -> Vec<Trial> {
     // These are written by `doir doc`, and their blocks are signatures.
     pages.retain(|page| !page.starts_with(repository().join("docs/reference")));
     let pages = iter::once(repository().join("README.md")).chain(pages);
-    pages.flat_map(|page| trials_of_page(&name_of(&page))).collect()
+    let figures = Trial::test("README.md/figures", the_headline_figures_are_measured);
+    pages.flat_map(|page| trials_of_page(&name_of(&page))).chain([figures]).collect()
+}
+
+/// The README may only repeat ratios from the page that `make bench` writes.
+fn the_headline_figures_are_measured() -> Outcome {
+    let [repeated, measured] = ["README.md", "docs/performance.md"].map(ratios_in);
+    let (repeated, measured) = (repeated?, measured?);
+    ensure(!repeated.is_empty(), "the README has no figure")?;
+    repeated.iter().try_for_each(|ratio| {
+        ensure(measured.contains(ratio), format!("docs/performance.md does not have {ratio}"))
+    })
+}
+
+fn ratios_in(page: &str) -> Result<Vec<String>, Failed> {
+    let text = fs::read_to_string(repository().join(page))?;
+    let is_ratio = |word: &&str| word.strip_suffix('x').is_some_and(|it| it.parse::<f64>().is_ok());
+    Ok(text.split_whitespace().filter(is_ratio).map(String::from).collect())
 }
 
 fn trials_of_page(page: &str) -> Vec<Trial> {
