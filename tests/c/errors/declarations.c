@@ -76,3 +76,7 @@ typedef union passed too_late __attribute__((transparent_union)); // warning: ca
 void starts_flexible(int n) {
     struct { int none[0]; int rest[]; } local = {.rest = {n}}; // error: a flexible array member
 }
+
+int pointed_at;
+const struct { int *address; } holder = {&pointed_at};
+struct half { char bytes[4]; } half = *(const struct half *)&holder; // error: must be a constant

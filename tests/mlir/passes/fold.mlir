@@ -27,3 +27,5 @@
 }) : () -> ()
 %nought = "arith.constant"() <{value = 0 : i8}> : () -> i8
 %cycle = "arith.addi"(%cycle, %nought) : (i8, i8) -> i8
+%vast = "arith.constant"() <{value = -1 : i16777215}> : () -> i16777215
+%slow = "arith.divui"(%vast, %vast) : (i16777215, i16777215) -> i16777215
