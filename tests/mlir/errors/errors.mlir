@@ -126,8 +126,6 @@ func.func @f() { return }  // error: --mlir-print-op-generic
 // -----
 "a.b"() {a = dense<"0x010203"> : tensor<2xi8>} : () -> ()  // error: wrong number of bytes
 // -----
-"a.b"() {a = dense<"0x"> : vector<4294967296x4294967296xi8>} : () -> ()  // error: wrong number of bytes
-// -----
 "a.b"() {a = dense<1.0> : tensor<2xcomplex<f32>>} : () -> ()  // error: not a value
 // -----
 "a.b"() {a = sparse<[[2]], [1]> : tensor<2xi8>} : () -> ()  // error: outside the shape

@@ -155,6 +155,7 @@ fn the_verifier_blames_the_users_line() -> Outcome {
         ("move x1, x2", "a.s:1:1", "past the end"),
         ("halt\n.constant odd, 3", "a.s:2:11", "alignment"),
         ("halt\n.function main", "a.s:2:11", "already defined"),
+        ("halt\n.variable vast\n.zeros 0x7fffffff\n.u8 1", "a.s:4:5", "first GiB"),
         (".function other\nhalt", "`a.s`", "no function `main`"),
     ];
     for (text, place, reason) in cases {

@@ -142,7 +142,8 @@ fn mlir_judges(path: &str, flags: &str) -> Outcome {
 }
 
 fn errors_are_at_the_users_line() -> Outcome {
-    we_judge("tests/mlir/errors/errors.mlir", "")
+    we_judge("tests/mlir/errors/errors.mlir", "")?;
+    we_judge("tests/mlir/errors/overlooked.mlir", "")
 }
 
 fn the_errors_are_mlirs_too() -> Outcome {
