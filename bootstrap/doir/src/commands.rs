@@ -11,16 +11,14 @@ pub fn execute(command_line: CommandLine) -> Outcome<i32> {
     let root = cli::OPTIONS.get_or_init(|| command_line.options).root.as_deref();
     match command_line.action {
         Action::Compile { arguments } => compile(&arguments, root),
-        Action::Seed { file, output: Some(path), .. } if output::is_same_file(&path, &file) => {
-            Err(Failure::new(status::USAGE, "the output would overwrite the input".into()))
-        }
         Action::Seed { file, output: Some(path), .. } => {
-            let (Compiled { program, entry }, parsed) = seed(&file, "start", root)?;
-            image::write(&path, program, entry, &parsed.store, false)?;
-            Ok(status::SUCCESS)
+            let (Executable { program, entry, .. }, parsed) = seed(&file, "start", root)?;
+            let image = Text::from_iter(image::encode(program, entry, &parsed.store, false)?);
+            let texts = [&Text::of(file), &Text::of(path), &image];
+            run_seeded("system/seeded_image.doir", root, &texts.map(|it| ptr::from_ref(it) as u64))
         }
         Action::Seed { file, output: None, arguments, .. } => {
-            let Compiled { program, entry } = seed_to_run(&file, "main", root)?;
+            let Executable { program, entry, .. } = seed_to_run(&file, "main", root)?;
             let arguments = [file.into()].into_iter().chain(arguments).map(Text::of);
             host::set_arguments(&Slice::from_iter(arguments));
             signals::shield(false);
@@ -44,7 +42,7 @@ fn compile(arguments: &[OsString], root: Option<&Path>) -> Outcome<i32> {
     }
     let last_compiler_symbol = image.program.symbols().last().unwrap_or_default();
     Session { last_compiler_symbol, image: Some(image.bytes), ..session }.install();
-    let request = request(arguments);
+    let request = request(arguments, session::borrow().root.as_deref().unwrap_or("".as_ref()));
     let mut setup = mizu::Options::default();
     setup.translations = image.translations;
     run_requested_program(call(image.program, image.entry, &[&raw const request as u64], setup)?)
@@ -52,12 +50,10 @@ fn compile(arguments: &[OsString], root: Option<&Path>) -> Outcome<i32> {
 
 /// Runs the program that builds the image. If that gives none, it has answered or failed.
 fn first_run(arguments: &[OsString]) -> Outcome<Image> {
-    let file = Path::new(CARRIED_ROOT).join("selfhost/first_run/main.doir");
-    let Compiled { program, entry } = seed_to_run(&file, "start", None)?;
     let paths = Slice::from_iter(installation::cache_paths().map(Text::of));
-    let request = request(arguments);
+    let request = request(arguments, CARRIED_ROOT.as_ref());
     let words = [&raw const request as u64, &raw const paths as u64];
-    let code = call(program, entry, &words, Default::default())?;
+    let code = run_seeded("first_run/main.doir", None, &words)?;
     session::borrow().diagnostics.flush();
     let image = session::borrow().first_image.take();
     Ok(image.unwrap_or_else(|| session::exit(code)))
@@ -67,10 +63,10 @@ fn builds_image(arguments: &[OsString]) -> bool {
     arguments.first().is_some_and(|command| command == "bootstrap")
 }
 
-fn request(arguments: &[OsString]) -> Request {
+fn request(arguments: &[OsString], root: &Path) -> Request {
     Request {
         arguments: arguments.iter().map(Text::of).collect(),
-        root: Text::of(session::borrow().root.clone().unwrap_or_default()),
+        root: Text::of(root),
         builds_image: builds_image(arguments),
         timings: options().timings,
         verify: options().verify,
@@ -79,15 +75,16 @@ fn request(arguments: &[OsString]) -> Request {
     }
 }
 
-/// A session that reads the library's sources: those in the given folder, or else those that the
-/// binary carries, or else those in the current folder.
+/// A session that reads the library's sources.
 fn session_from_source(root: Option<&Path>) -> Outcome<Session> {
-    if root.is_none() && !CARRIED.is_empty() {
-        return Ok(Session { root: Some(CARRIED_ROOT.into()), ..Session::default() });
-    }
-    let root = root.unwrap_or(Path::new("."));
+    Ok(Session { root: Some(find_root(root)?), ..Session::default() })
+}
+
+/// The given folder of sources, or else those that the binary carries, or else the current folder.
+fn find_root(root: Option<&Path>) -> Outcome<PathBuf> {
+    let root = root.unwrap_or(if CARRIED.is_empty() { "." } else { CARRIED_ROOT }.as_ref());
     let lost = |error| Failure { status: status::USAGE, ..Failure::cannot("find", root, error) };
-    Ok(Session { root: Some(root.canonicalize().map_err(lost)?), ..Session::default() })
+    if root == CARRIED_ROOT { Ok(root.into()) } else { root.canonicalize().map_err(lost) }
 }
 
 /// Once the compiler has succeeded, runs the program that it asked for, if any.
@@ -119,8 +116,15 @@ fn call(program: Program, entry: Symbol, words: &[u64], mut setup: mizu::Options
     Ok(unsafe { machine.call(entry, words) }? as i32)
 }
 
+/// Calls the `start` of one of the compiler's files, as the seed compiles it.
+fn run_seeded(file: &str, root: Option<&Path>, words: &[u64]) -> Outcome<i32> {
+    let file = find_root(root)?.join("selfhost").join(file);
+    let Executable { program, entry, .. } = seed_to_run(&file, "start", root)?;
+    call(program, entry, words, Default::default())
+}
+
 /// Compiles `file` with the seed, and installs a session in which it can run.
-fn seed_to_run(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<Compiled> {
+fn seed_to_run(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<Executable> {
     let ((compiled, parsed), session) = (seed(file, entry, root)?, session_from_source(root)?);
     let last_compiler_symbol = compiled.program.symbols().last().unwrap_or_default();
     Session { compiler_store: Some(parsed), last_compiler_symbol, ..session }.install();
@@ -128,7 +132,7 @@ fn seed_to_run(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<Compile
 }
 
 /// Compiles `file` with the seed, in a session of its own. With errors, ends the process.
-fn seed(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<(Compiled, ProgramStore)> {
+fn seed(file: &Path, entry: &str, root: Option<&Path>) -> Outcome<(Executable, ProgramStore)> {
     let mut session = session_from_source(root)?;
     let source = session.load_input(file)?;
     let compiled = doir_seed::compile(&mut session, source, entry);

@@ -3,8 +3,6 @@
 //! Ariadne is shown only the line that it is to draw, already cleaned and with its span clamped.
 //! So its ideas of line ends and offsets never differ from ours, and no span can upset it.
 
-use std::io::Write;
-
 use ariadne::Source;
 
 pub use crate::host::Severity;

@@ -33,7 +33,7 @@ pub struct Image {
     pub has_library: bool,
 }
 
-pub fn write(path: &Path, program: Program, entry: Symbol, store: &Store, whole: bool) -> Outcome {
+pub fn encode(program: Program, entry: Symbol, store: &Store, whole: bool) -> Outcome<Vec<u8>> {
     let (code, translations) =
         (program.to_bytes(), Machine::new(program, Engine::Jit)?.translate_ahead()?);
     let mut bytes = [&[0; size_of::<Header>()], &*code, &translations].concat();
@@ -51,7 +51,7 @@ pub fn write(path: &Path, program: Program, entry: Symbol, store: &Store, whole:
     };
     bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    output::write(path, false, &bytes)
+    Ok(bytes)
 }
 
 /// Maps an image for the rest of the process. This reads too little of it to find all damage.

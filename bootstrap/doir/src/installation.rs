@@ -3,8 +3,6 @@
 //! `make` puts it beside the binary. Cargo installs the binary alone, which therefore carries the
 //! sources, and keeps the image in the user's cache. `selfhost/first_run` builds it.
 
-use std::os::unix::fs::MetadataExt;
-
 use crate::*;
 
 type Files = &'static [(&'static str, &'static [u8])];
@@ -72,5 +70,6 @@ pub fn remedy() -> &'static str {
 }
 
 fn user() -> u32 {
-    rustix::process::geteuid().as_raw()
+    // SAFETY: this has no preconditions.
+    unsafe { libc::geteuid() }
 }

@@ -4,8 +4,6 @@
 //! as `std/io.doir`. The map from names to sources is in the program store, so an image carries
 //! it, and an ordinary run reads no library file.
 
-use std::io::Read;
-
 use crate::*;
 
 /// Each prefix of a library name, and the folder of the root that it stands for.
@@ -68,7 +66,7 @@ impl Session {
 
     /// A path that leads into the root's library gives the library's own module.
     fn load_file(&mut self, path: &Path) -> Option<Source> {
-        if path == STANDARD_STREAM {
+        if path == "-" {
             return self.load_once(path, "<stdin>".as_ref(), false, |_| read_limited(io::stdin()));
         }
         // A pipe has no canonical path, and an absolute one is never a library name.
@@ -154,7 +152,7 @@ pub fn with_line_feeds(text: &[u8]) -> Vec<u8> {
 }
 
 /// Where a path leads if it ends in a symbolic link, whether or not a file is there.
-pub fn follow_links(path: &Path) -> PathBuf {
+fn follow_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
     std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default()
@@ -162,22 +160,6 @@ pub fn follow_links(path: &Path) -> PathBuf {
 
 pub fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
-}
-
-/// Every DOIR file under a folder, sorted, or else `path`. Links to folders are not followed.
-pub fn modules_under(path: &Path) -> Outcome<Vec<PathBuf>> {
-    let is_module = |it: &PathBuf| it.extension().is_some_and(|it| it == "doir");
-    if path.starts_with(CARRIED_ROOT) {
-        let carried = CARRIED.iter().map(|(name, _)| Path::new(CARRIED_ROOT).join(name));
-        return Ok(carried.filter(|it| it.starts_with(path) && is_module(it)).collect());
-    }
-    if path == STANDARD_STREAM || !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let entries = Result::<Vec<_>, _>::from_iter(WalkDir::new(path).sort_by_file_name());
-    let entries = entries.map_err(|error| Failure::cannot("list", path, io::Error::from(error)))?;
-    let paths = entries.iter().map(|it| it.path().strip_prefix(".").unwrap_or(it.path()));
-    Ok(paths.map(Path::to_owned).filter(|it| is_module(it) && it.is_file()).collect())
 }
 
 /// Reads to the end, unless there is none in sight, as with a device.

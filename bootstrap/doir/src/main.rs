@@ -13,7 +13,6 @@ mod host;
 mod image;
 mod installation;
 mod loader;
-mod output;
 mod progress;
 mod session;
 mod signals;
@@ -21,23 +20,21 @@ mod signals;
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::ffi::{CStr, CString, OsStr, OsString};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::{ErrorKind::NotADirectory, ErrorKind::NotFound, IsTerminal, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Instant, UNIX_EPOCH};
-use std::{any::Any, array::from_fn, fmt::Display, fs::File, fs::Permissions};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::{any::Any, array::from_fn, fmt::Debug, fmt::Display, fs::File};
 use std::{fs, io, ptr, thread};
-use std::{io::ErrorKind::NotADirectory, io::ErrorKind::NotFound, io::IsTerminal};
-use std::{mem::offset_of, mem::transmute, ops::Range, os::fd::AsFd, os::unix::ffi::OsStrExt};
-use std::{os::unix::fs::PermissionsExt, sync::atomic::Ordering::SeqCst, time::Duration};
+use std::{mem::offset_of, mem::transmute, ops::Range, os::unix::ffi::OsStrExt};
 
 use ariadne::{Color, Config, Fmt, Label, Report, ReportKind};
 use bytemuck::checked::try_cast;
 use bytemuck::{Pod, Zeroable};
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
-use doir_ecs::{ColumnId, SNAPSHOT_ALIGNMENT, Sparse, Store};
-use doir_seed::Compiled;
+use doir_ecs::{ColumnId, Index, SNAPSHOT_ALIGNMENT, Sparse, Store};
 use doir_syntax::{Layer, Name, Position, Source, SourceFile, Span, Syntax, Tree};
 use heck::ToSnakeCase;
 use memmap2::Mmap;
@@ -45,18 +42,16 @@ use mizu::FaultKind::Trap;
 use mizu::Scheduler::{Deterministic, System};
 use mizu::{
     Backtrace, Data, Engine, Executable, Fault, FaultKind, Function, Instruction, LocationKind,
-    Machine, Opcode, Operand, Place, Program, Relocation, Shape, Symbol, Tracer, register,
+    Machine, Opcode, Place, Program, Relocation, Shape, Symbol, Tracer, register,
 };
 use path_clean::clean;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
 use crate::cli::{Action, CommandLine, OPTIONS, options};
 use crate::diagnostics::{Diagnostic, Diagnostics, Excerpt, Note, Severity};
-use crate::installation::{CARRIED, CARRIED_ROOT};
 use crate::session::{DEPENDENCIES, Phase, ProgramStore, Session, heap, lock, machine};
 use crate::{fault::or_fault, heap::Heap, heap::Slot, loader::as_path, loader::read_limited};
-use crate::{image::Image, output::STANDARD_STREAM};
+use crate::{image::Image, installation::CARRIED, installation::CARRIED_ROOT};
 
 /// The compiler recurses as deeply as programs nest. Runaway recursion must touch all of this
 /// before it is caught, which takes a fraction of a second.
@@ -117,15 +112,6 @@ impl From<mizu::Error> for Failure {
 
 fn main() {
     let command_line = cli::parse();
-    prepare_process();
-    // The process ends on the machine's stack: nothing is worth dropping or joining first.
-    let Err(error) = mizu::supervise::<std::convert::Infallible>(STACK_SIZE, fault::caught, || {
-        session::exit(commands::execute(command_line).unwrap_or_else(|failure| failure.exit()))
-    });
-    Failure::from(error).exit()
-}
-
-fn prepare_process() {
     fault::report_panics();
     signals::shield(true);
     // A second thread would otherwise get an arena of its own, which grows a page at a time.
@@ -134,4 +120,9 @@ fn prepare_process() {
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1)
     };
+    // The process ends on the machine's stack: nothing is worth dropping or joining first.
+    let Err(error) = mizu::supervise::<std::convert::Infallible>(STACK_SIZE, fault::caught, || {
+        session::exit(commands::execute(command_line).unwrap_or_else(|failure| failure.exit()))
+    });
+    Failure::from(error).exit()
 }

@@ -1,7 +1,5 @@
 //! The line that tells someone at a terminal which compile-time code is taking long.
 
-use std::io::Write;
-
 use crate::*;
 
 const TICK: Duration = Duration::from_millis(200);

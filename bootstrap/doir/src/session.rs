@@ -3,8 +3,6 @@
 //! A host call is a plain function, so its state is global. The [`Session`] belongs to the
 //! compiler's thread, and all else serves any thread that DOIR code starts.
 
-use doir_ecs::Index;
-
 use crate::host::Inlined;
 use crate::*;
 

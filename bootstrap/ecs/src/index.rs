@@ -19,7 +19,7 @@ const KEY: usize = CHILDREN + 4;
 
 /// A map from byte strings to numbers. Keys are copied in, and are never removed one by one.
 #[derive(Clone, Copy, Debug)]
-pub struct Index(ColumnId);
+pub struct Index(pub ColumnId);
 
 impl Store {
     /// Finds or registers an index.
@@ -29,11 +29,6 @@ impl Store {
 }
 
 impl Index {
-    /// The handle of a column that was registered as [`Kind::Index`].
-    pub fn from_id(store: &Store, id: ColumnId) -> Option<Index> {
-        (store.column(id).kind == Kind::Index).then_some(Index(id))
-    }
-
     /// The value stored under `key`.
     #[inline]
     pub fn get(self, store: &Store, key: &[u8]) -> Option<u32> {
@@ -41,23 +36,18 @@ impl Index {
         Some(column.part(Part::Values)[find(column, key, hash(key)).ok()? + VALUE])
     }
 
-    /// The value stored under `key`, to read or replace. If there is none, `value` is put there.
-    pub fn entry<'a>(self, store: &'a mut Store, key: &[u8], value: u32) -> &'a mut u32 {
+    /// Stores `value` under `key`, in place of any earlier one.
+    pub fn insert(self, store: &mut Store, key: &[u8], value: u32) {
         let hash = hash(key);
         let entry = find(store.column(self.0), key, hash).unwrap_or_else(|(part, link)| {
             let entry = store.append(self.0, KEY + key.len().div_ceil(size_of::<u32>()));
             store.column_mut(self.0).part_mut(part)[link] = entry as u32 + 1;
             let words = &mut store.column_mut(self.0).part_mut::<u32>(Part::Values)[entry..];
-            (words[VALUE], words[HASH], words[LENGTH]) = (value, hash, key.len() as u32);
+            (words[HASH], words[LENGTH]) = (hash, key.len() as u32);
             cast_slice_mut(&mut words[KEY..])[..key.len()].copy_from_slice(key);
             entry
         });
-        &mut store.column_mut(self.0).part_mut(Part::Values)[entry + VALUE]
-    }
-
-    /// Stores `value` under `key`, in place of any earlier one.
-    pub fn insert(self, store: &mut Store, key: &[u8], value: u32) {
-        *self.entry(store, key, value) = value;
+        store.column_mut(self.0).part_mut(Part::Values)[entry + VALUE] = value;
     }
 }
 

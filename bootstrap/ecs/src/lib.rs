@@ -21,7 +21,7 @@ mod snapshot;
 mod space;
 mod store;
 
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::{LazyLock, atomic::AtomicUsize, atomic::Ordering::Relaxed};
 use std::{cell::Cell, collections::BTreeMap, fs::File, marker::PhantomData, os::fd::AsRawFd};

@@ -4,8 +4,6 @@
 //! JSON. Then come the runs of each component's parts in the table's order, each on a page of its
 //! own. All else is zeros. Their numbers are in the machine's byte order.
 
-use std::io::Write;
-
 use crate::*;
 
 /// A snapshot must start at a multiple of this in its file, and its length is one too.

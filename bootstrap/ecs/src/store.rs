@@ -69,11 +69,6 @@ impl Store {
         self.aside.next().unwrap_or_else(|| self.create())
     }
 
-    /// What [`Store::create_apart`] will give next.
-    pub fn next_apart(&self) -> Entity {
-        self.aside.clone().next().unwrap_or(self.next_entity())
-    }
-
     /// The entity that will be minted next. All those from 1 up to it exist.
     #[inline]
     pub fn next_entity(&self) -> Entity {

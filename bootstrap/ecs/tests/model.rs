@@ -124,7 +124,8 @@ impl Subject {
                 model.index.insert(key, value);
             }
             Step::Intern(key, value) => {
-                let found = *index.entry(store, &key, value);
+                let found = index.get(store, &key).unwrap_or(value);
+                index.insert(store, &key, found);
                 assert_eq!(found, *model.index.entry(key).or_insert(value));
             }
             Step::InsertMany(keys) => (0..keys)

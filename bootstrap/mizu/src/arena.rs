@@ -4,8 +4,6 @@
 //! Stubs, code and constants live in shared memory that is mapped twice. The program sees them
 //! executable or read-only; only the linker knows the second, writable view.
 
-use std::sync::LazyLock;
-
 use crate::*;
 
 /// The writable view is faulted in this many bytes at a time, which is cheaper than by the page.
@@ -140,6 +138,7 @@ impl Arena {
 }
 
 /// Maps the same new memory over what is at both addresses, and says whether it could.
+/// Nothing may refer to either range.
 unsafe fn share(first: *mut c_void, second: *mut c_void, size: usize) -> bool {
     let (access, flags) = (PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED);
     // SAFETY: the caller gives up both ranges. Moving zero bytes of a shared mapping duplicates it.

@@ -45,48 +45,37 @@ impl Executable {
         if !self.program.is_function(self.entry) {
             return Err(Malformed("its entry is not a function"));
         }
-        let (mut definitions, mut opcodes, mut files) = Default::default();
-        for symbol in self.program.symbols() {
-            self.write(symbol, &mut definitions, &mut opcodes, &mut files)?;
-        }
-        let mut body = Writer::default();
-        body.words([self.entry.0]).texts(opcodes).texts(files);
+        let (mut definitions, mut body) = (Writer::default(), Writer::default());
+        self.program.symbols().try_for_each(|symbol| self.write(symbol, &mut definitions))?;
+        body.words([self.entry.0]).texts(definitions.opcodes).texts(definitions.files);
         body.texts(self.program.symbols().map(|symbol| self.program.name(symbol)));
-        body.0.extend(definitions.0);
-        let size = u32::try_from(body.0.len()).map_err(|_| Error::OutOfSpace("a file"))?;
-        Ok([MAGIC, cast_slice(&[VERSION, size, crc32fast::hash(&body.0)]), &body.0].concat())
+        let body = [body.bytes, definitions.bytes].concat();
+        let size = u32::try_from(body.len()).map_err(|_| Error::OutOfSpace("a file"))?;
+        Ok([MAGIC, cast_slice(&[VERSION, size, crc32fast::hash(&body)]), &body].concat())
     }
 
-    fn write<'a>(
-        &'a self,
-        symbol: Symbol,
-        to: &mut Writer,
-        opcodes: &mut IndexSet<&'a str>,
-        files: &mut IndexSet<&'a str>,
-    ) -> Result<()> {
+    fn write<'a>(&'a self, symbol: Symbol, to: &mut Writer<'a>) -> Result<()> {
         match self.program.definition(symbol)? {
             Definition::Declared => return Err(Error::Undefined(self.program.name(symbol).into())),
             Definition::Function(function) => {
                 crate::verify::verify(&self.program, symbol, &function)?;
                 let mut code = function.code.to_vec();
                 for Instruction { opcode, .. } in &mut code {
-                    *opcode =
-                        opcodes.insert_full(Opcode::ALL[usize::from(*opcode)].name()).0 as u16;
+                    let name = Opcode::ALL[usize::from(*opcode)].name();
+                    *opcode = to.opcodes.insert_full(name).0 as u16;
                 }
                 // Of an instruction's lines only the last has any effect.
                 let runs = function.lines.chunk_by(|a, b| a.instruction == b.instruction);
                 let lines = runs.filter_map(<[_]>::last);
                 let lines = lines.filter(|line| (line.instruction as usize) < code.len());
-                let rows =
-                    lines.map(|&Line { instruction, position }| match self.place(position) {
-                        Some(Place { file, line, column }) => {
-                            Ok([instruction, files.insert_full(file).0 as u32 + 1, *line, *column])
-                        }
-                        None => {
-                            (position == 0).then_some([instruction, 0, 0, 0]).ok_or(UNKNOWN_PLACE)
-                        }
-                    });
-                let rows: Vec<_> = rows.collect::<Result<_>>()?;
+                let row = |&Line { instruction, position }| match self.place(position) {
+                    Some(Place { file, line, column }) => {
+                        Ok([instruction, to.files.insert_full(file).0 as u32 + 1, *line, *column])
+                    }
+                    None if position == 0 => Ok([instruction, 0, 0, 0]),
+                    None => Err(UNKNOWN_PLACE),
+                };
+                let rows: Vec<_> = lines.map(row).collect::<Result<_>>()?;
                 to.words([FUNCTION, function.frame_size]).list(&code).list(&rows)
             }
             Definition::Data(Data { bytes, size, alignment, writable, relocations }) => {
@@ -170,16 +159,21 @@ fn body_of(bytes: &[u8]) -> Result<&[u8]> {
 }
 
 #[derive(Default)]
-struct Writer(Vec<u8>);
+struct Writer<'a> {
+    bytes: Vec<u8>,
+    /// The names that what has been written refers to by number.
+    opcodes: IndexSet<&'a str>,
+    files: IndexSet<&'a str>,
+}
 
-impl Writer {
+impl Writer<'_> {
     fn words<const COUNT: usize>(&mut self, words: [u32; COUNT]) -> &mut Self {
-        self.0.extend(cast_slice(&words));
+        self.bytes.extend(cast_slice(&words));
         self
     }
 
     fn list<T: Pod>(&mut self, items: &[T]) -> &mut Self {
-        self.words([items.len() as u32]).0.extend(cast_slice::<T, u8>(items));
+        self.words([items.len() as u32]).bytes.extend(cast_slice::<T, u8>(items));
         self
     }
 

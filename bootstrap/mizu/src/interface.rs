@@ -1,8 +1,6 @@
 //! Calls through libffi: the `ffi::` instructions, and those of the interpreter's calls of native
 //! code that pass more than integers.
 
-use std::ffi::c_void;
-
 use libffi::middle::{Cif, Type};
 use libffi::raw::{FFI_TYPE_STRUCT, FFI_TYPE_VOID, ffi_call};
 
@@ -137,11 +135,8 @@ impl Interface {
             fault::raise(FaultKind::BadAddress(0));
         }
         let place = |(word, of): (&u64, _)| {
-            if is_kind(of, FFI_TYPE_STRUCT) {
-                *word as *mut c_void
-            } else {
-                (&raw const *word).cast_mut().cast()
-            }
+            let is_structure = is_kind(of, FFI_TYPE_STRUCT);
+            (if is_structure { *word as *const u64 } else { word }) as *mut c_void
         };
         let mut places: Vec<_> = words.iter().zip(&self.parameters).map(place).collect();
         let cif = self.cif.as_raw_ptr();

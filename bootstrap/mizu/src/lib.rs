@@ -51,7 +51,7 @@ mod verify;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, compiler_fence, fence};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
 use std::time::Instant;
 use std::{borrow::Cow, ffi::CStr, ffi::c_int, mem::ManuallyDrop, mem::take};
 use std::{io, mem, ptr, slice};

@@ -216,11 +216,6 @@ impl Linker {
         Ok(stub)
     }
 
-    /// Links the symbol whose stub is at `address`.
-    pub fn link_stub(&mut self, address: usize) -> Result<()> {
-        self.entry(self.layout.residents.get(&address).copied().unwrap_or_default()).map(drop)
-    }
-
     /// The embedder's instruction that `symbol` names.
     pub fn instruction(&self, symbol: Symbol) -> Result<*const Custom> {
         let Definition::Host(name) = self.program.definition(symbol)? else {

@@ -123,11 +123,6 @@ macro_rules! declare_operations {
             /// Every shape, in numerical order.
             pub const ALL: &[Shape] = &[$(Shape::$shape),*];
 
-            /// The shape's name in snake case.
-            pub const fn name(self) -> &'static str {
-                pastey::paste!([$(stringify!([<$shape:snake>])),*])[self as usize]
-            }
-
             /// The operands, in the order of the manual.
             pub const fn operands(self) -> &'static [Operand] {
                 match self { $(Shape::$shape => &[$(Operand::$operand),*]),* }

@@ -51,11 +51,7 @@ pub(crate) struct Survey {
 }
 
 /// Checks and surveys `function`, which is meant for `symbol`.
-pub(crate) fn verify(
-    program: &Program,
-    symbol: Symbol,
-    function: &Function,
-) -> Result<Survey, Error> {
+pub(crate) fn verify(program: &Program, symbol: Symbol, function: &Function) -> Result<Survey> {
     let code = function.code;
     let last = code.last().ok_or_else(|| program.invalid(symbol, "it has no instructions"))?;
     if function.frame_size > MAX_FRAME_SIZE {

@@ -178,7 +178,7 @@ impl Seed<'_> {
 
     /// Calls the function of the C library that an `@extern` names.
     pub fn call_c(&mut self, attribute: &Ast, words: Vec<Value>, result: Type) -> Outcome {
-        let is_word = |it: Type| !it.is_aggregate() && !matches!(it.scalar(), Some(Float(_)));
+        let is_word = |it: Type| !it.is_aggregate() && !it.is_float();
         let takes_words = words.iter().all(|word| is_word(word.r#type)) && is_word(result);
         let (&[name], true) = (attribute.operands, takes_words) else {
             return self.outside_subset("an external function of this kind");

@@ -208,8 +208,7 @@ impl Seed<'_> {
         }
         ARGUMENTS.zip(&words).for_each(|(register, &word)| self.load(register, word));
         let (integers, stack_words) = (words.len() as u8, on_stack.len() as u16);
-        let signature =
-            Signature { integers, stack_words, integer_results: 1, ..Signature::default() };
+        let signature = Signature { stack_words, ..Signature::integers(integers) };
         self.access(Opcode::LoadAddress, SPARE, callee);
         self.emit(Instruction::call_register(Opcode::CallRegister, SPARE, signature));
         if result == Type::Never {

@@ -1,5 +1,7 @@
 //! Changes of type: those of literals, the implicit ones, and `T(x)`.
 
+use mizu::operation::{Operation, Sign, Width};
+
 use crate::*;
 
 /// With no number type wanted, a literal is an `i64`, or a `u64` if it is too large for that.
@@ -47,21 +49,16 @@ impl Seed<'_> {
         let (Some(from), Some(to)) = (value.r#type.scalar(), r#type.scalar()) else {
             fail!(self, "this does not convert to `{type}`");
         };
-        let opcode = match (from, to) {
+        let width = |size| if size == 4 { Width::W32 } else { Width::W64 };
+        let sign = |integer| if let Signed(_) = integer { Sign::Signed } else { Sign::Unsigned };
+        let operation = match (from, to) {
             _ if from == to => return Ok(r#type.with(value.content)),
-            (Float(4), Float(_)) => Opcode::ConvertF32ToF64,
-            (Float(_), Float(_)) => Opcode::ConvertF64ToF32,
-            (Float(4), Signed(_)) => Opcode::ConvertSignedFromF32,
-            (Float(_), Signed(_)) => Opcode::ConvertSignedFromF64,
-            (Float(4), _) => Opcode::ConvertFromF32,
-            (Float(_), _) => Opcode::ConvertFromF64,
-            (Signed(_), Float(4)) => Opcode::ConvertSignedToF32,
-            (Signed(_), Float(_)) => Opcode::ConvertSignedToF64,
-            (_, Float(4)) => Opcode::ConvertToF32,
-            (_, Float(_)) => Opcode::ConvertToF64,
+            (Float(_), Float(size)) => Operation::ResizeFloat(width(size)),
+            (Float(size), _) => Operation::FromFloat(sign(to), width(size)),
+            (_, Float(size)) => Operation::ToFloat(sign(from), width(size)),
             _ if let Bits(bits) = value.content => return Ok(Value::bits(r#type, bits)),
-            _ => Opcode::Move,
+            _ => Operation::Move,
         };
-        Ok(self.compute(opcode, &[value], r#type))
+        Ok(self.compute(Opcode::of(operation).expect("Mizu has them all"), &[value], r#type))
     }
 }

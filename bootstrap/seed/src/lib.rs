@@ -39,7 +39,7 @@ use std::option::Option::None;
 
 use by_address::ByAddress;
 use doir_syntax::{Builtin, Builtin::*, Form, Source, Syntax, Tree, flag};
-use mizu::{Opcode, Program, Symbol};
+use mizu::{Executable, Opcode, Program, Symbol};
 
 use crate::types::{Scalar::*, *};
 use crate::value::{Address, Content::Bits, Content::Memory, Content::Place, *};
@@ -58,14 +58,6 @@ pub trait Modules {
     /// The parsed module that `importer` calls `path`, or `None` if there is no such file. It must
     /// give the same source for the same file. The module `prelude` is in every scope.
     fn load(&mut self, importer: Source, path: &str) -> Option<Source>;
-}
-
-/// A program that is ready to run.
-pub struct Compiled {
-    /// The positions in its line tables are `Syntax` entities.
-    pub program: Program,
-    /// If this function has no result, it gives zero.
-    pub entry: Symbol,
 }
 
 /// Something that the seed cannot make sense of, or that is outside the subset.
@@ -94,15 +86,20 @@ struct Seed<'a> {
     nesting: usize,
 }
 
-/// Lowers the function named `entry` in `file`, and all that it reaches, or gives the first error
-/// in each function.
-pub fn compile(input: &mut dyn Modules, file: Source, entry: &str) -> Result<Compiled, Vec<Error>> {
+/// Lowers the function `name` in `file`, and all that it reaches, or gives the first error
+/// in each function. An entry with no result gives zero. The positions in the program's line tables
+/// are `Syntax` entities.
+pub fn compile(
+    input: &mut dyn Modules,
+    file: Source,
+    name: &str,
+) -> Result<Executable, Vec<Error>> {
     let (program, at) = (Program::new(), input.tree().source(file).root);
     let (modules, library, instances, code, scope, nesting) = Default::default();
     let mut seed = Seed { input, program, modules, library, instances, code, scope, at, nesting };
-    let entry = seed.entry_point(file, entry.to_owned().leak()).map_err(|error| vec![error])?;
+    let entry = seed.entry_point(file, name.to_owned().leak()).map_err(|error| vec![error])?;
     let errors = seed.lower_instances();
-    if errors.is_empty() { Ok(Compiled { program: seed.program, entry }) } else { Err(errors) }
+    if errors.is_empty() { Ok(Executable::new(seed.program, entry)) } else { Err(errors) }
 }
 
 impl Seed<'_> {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use doir_ecs::Store;
-use doir_seed::{Compiled, Modules, compile};
+use doir_seed::{Modules, compile};
 use doir_syntax::{Layer, Source, Tree};
-use mizu::{Engine, Machine};
+use mizu::{Engine, Executable, Machine};
 
 const ENTITY_CAPACITY: u32 = 1 << 20;
 const STACK_SIZE: usize = 64 << 20;
@@ -61,7 +61,7 @@ impl Modules for Files {
 }
 
 /// Compiles a file's `main`. An error is its line and its message.
-fn build(path: &Path) -> Result<Compiled, Vec<(usize, String)>> {
+fn build(path: &Path) -> Result<Executable, Vec<(usize, String)>> {
     let mut store = Store::new(ENTITY_CAPACITY);
     let layer = Layer::register(&mut store).unwrap();
     let mut files = Files { store, layer, sources: HashMap::new() };
@@ -104,7 +104,7 @@ extern "C" fn case(_: u64, _: u64, _: u64, _: u64, _: u64, _: u64) -> u64 {
 }
 
 fn run(path: &Path, engine: Engine) {
-    let Compiled { program, entry } =
+    let Executable { program, entry, .. } =
         build(path).unwrap_or_else(|why| panic!("{path:?}: {why:#?}"));
     let machine = Machine::new(program, engine).unwrap();
     machine.register_host("trap", trap);

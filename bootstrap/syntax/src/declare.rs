@@ -6,19 +6,7 @@
 macro_rules! id {
     ($id:ident: $doc:literal) => {
         #[doc = $doc]
-        #[derive(
-            Clone,
-            Copy,
-            Debug,
-            Default,
-            PartialEq,
-            Eq,
-            PartialOrd,
-            Ord,
-            Hash,
-            bytemuck::Pod,
-            bytemuck::Zeroable,
-        )]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
         #[repr(transparent)]
         pub struct $id(pub u32);
 

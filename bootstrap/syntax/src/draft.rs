@@ -3,8 +3,6 @@
 //! A position or a trailing block changes nodes that were made earlier, and
 //! entities cannot be taken back. So nodes are drafted here and enter the store when all is known.
 
-use std::ops::Index;
-
 use crate::*;
 
 /// The tallest tree that later passes, which recurse, have to cope with. Chains of operators or
@@ -102,7 +100,7 @@ impl State<'_> {
     }
 }
 
-impl Index<Id> for State<'_> {
+impl ops::Index<Id> for State<'_> {
     type Output = Draft;
 
     fn index(&self, id: Id) -> &Draft {
@@ -110,7 +108,7 @@ impl Index<Id> for State<'_> {
     }
 }
 
-impl IndexMut<Id> for State<'_> {
+impl ops::IndexMut<Id> for State<'_> {
     fn index_mut(&mut self, id: Id) -> &mut Draft {
         &mut self.drafts[id.0 as usize]
     }

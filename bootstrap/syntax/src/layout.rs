@@ -9,7 +9,7 @@ use crate::error::{Error, explain_invalid};
 use crate::{Token, tokenize};
 
 /// The tokens that the grammar sees.
-pub(crate) struct Layout {
+pub struct Layout {
     pub tokens: Vec<Token>,
     pub kinds: Vec<Kind>,
     /// For each opening bracket, the index of the one that closes it. Otherwise zero.

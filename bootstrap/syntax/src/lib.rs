@@ -20,7 +20,6 @@ mod error;
 mod expected;
 mod grammar;
 mod layout;
-mod lexeme;
 mod lexer;
 mod literal;
 mod parse;
@@ -29,17 +28,17 @@ mod state;
 mod token;
 mod tree;
 
-use std::{borrow::Cow, convert::identity, num::IntErrorKind, ops::IndexMut, ops::Range};
+use std::{borrow::Cow, convert::identity, num::IntErrorKind, ops, ops::Range};
 
-use bytemuck::checked;
-use doir_ecs::{Dense, Pool, Sparse, Store};
+use bytemuck::{Pod, Zeroable, checked};
+use doir_ecs::{Dense, Index, Pool, Sparse, Store};
 
 use crate::state::State;
 use crate::{draft::Draft, draft::Id, error::check_encoding, error::check_utf8};
-use crate::{grammar::parse_file, layout::Layout, layout::unbalanced_brace};
+use crate::{grammar::parse_file, layout::unbalanced_brace};
 use crate::{lexer::BYTE_ORDER_MARK, lexer::first_misfit, literal::StatedPosition, state::Context};
 pub use error::Error;
-pub use lexeme::{Lexeme, lexemes};
+pub use layout::Layout;
 pub use lexer::tokenize;
 pub use schema::*;
 pub use token::{Kind, Token};

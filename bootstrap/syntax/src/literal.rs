@@ -1,6 +1,5 @@
 //! What a literal, a quoted name or a stated position means.
 
-use crate::error::Error;
 use crate::*;
 
 pub(crate) fn number(token: Token, text: &[u8]) -> Result<Draft, Error> {

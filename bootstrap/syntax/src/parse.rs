@@ -1,6 +1,5 @@
 //! The parser from end to end: text, tokens, layout, drafts, entities.
 
-use crate::error::Error;
 use crate::*;
 
 /// A file with more errors than this is probably not DOIR at all.

@@ -2,6 +2,8 @@
 //!
 //! An inner value is a node that hangs off its one user, so a block lists only its own statements.
 
+use bytemuck::{Pod, Zeroable};
+
 crate::declare::schema! {
     ids {
         Name: "Interned text: equal texts are the same entity.",
@@ -139,11 +141,6 @@ impl Extent {
 }
 
 impl Node {
-    /// Whether the node has any of these flags.
-    pub fn has(&self, flags: u16) -> bool {
-        self.flags & flags != 0
-    }
-
     /// The value of an integer or a boolean, or the bits of a float as an `f64`.
     pub fn bits(&self) -> u64 {
         u64::from(self.operands.count) << u32::BITS | u64::from(self.operands.first)

@@ -37,12 +37,12 @@ macro_rules! with_operators {
 
         /// How tightly a binary operator binds.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub(crate) enum Precedence { $($level,)* }
+        pub enum Precedence { $($level,)* }
 
         impl Kind {
             /// The function that a binary operator calls, and how tightly it binds.
             #[inline]
-            pub(crate) fn binary_operator(self) -> Option<(Builtin, Precedence)> {
+            pub fn binary_operator(self) -> Option<(Builtin, Precedence)> {
                 match self {
                     $($(Kind::$kind => Some((Builtin::$builtin, Precedence::$level)),)+)*
                     _ => None,
@@ -166,7 +166,7 @@ impl Kind {
     }
 
     /// Whether a statement goes on when its line ends after this token.
-    pub(crate) fn continues_line(self) -> bool {
+    pub fn continues_line(self) -> bool {
         use Kind::*;
         matches!(self, Comma | Assign | Update | Define | Arrow | FatArrow)
             || matches!(self, OpenParenthesis | OpenBracket)
@@ -174,14 +174,14 @@ impl Kind {
     }
 
     /// Whether an operand can end with this token.
-    pub(crate) fn ends_operand(self) -> bool {
+    pub fn ends_operand(self) -> bool {
         use Kind::*;
         matches!(self, Name | Number | String | Character | True | False | Null)
             || matches!(self, CloseParenthesis | CloseBracket | CloseBrace | Question | Dereference)
     }
 
     /// Whether this is `(`, `[` or `{`.
-    pub(crate) fn opens(self) -> bool {
+    pub fn opens(self) -> bool {
         matches!(self, Kind::OpenParenthesis | Kind::OpenBracket | Kind::OpenBrace)
     }
 }

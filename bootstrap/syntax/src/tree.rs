@@ -1,7 +1,5 @@
 //! The parsed layer's components in a store, and how to read them.
 
-use doir_ecs::Index;
-
 use crate::*;
 
 /// The handles of the parsed layer's components. It belongs to the store that registered it.
@@ -12,7 +10,8 @@ pub struct Layer {
     pub(crate) spans: Dense<[u32; size_of::<Span>() / 4]>,
     texts: Dense<[u32; size_of::<Extent>() / 4]>,
     sources: Sparse<[u32; size_of::<SourceFile>() / 4]>,
-    pub(crate) documentation: Sparse<Name>,
+    /// The `///` comments before a statement, without their slashes.
+    pub documentation: Sparse<Name>,
     bytes: Pool<u8>,
     pub(crate) operands: Pool<Syntax>,
     lines: Pool<u32>,
@@ -43,14 +42,12 @@ impl Layer {
 
     /// The one name that has this text.
     pub fn intern(&self, store: &mut Store, text: &[u8]) -> Name {
-        let fresh = store.next_apart();
-        let name = *self.names.entry(store, text, fresh);
-        if name == fresh {
-            store.create_apart();
-            let extent = self.add_text(store, text);
+        Name(self.names.get(store, text).unwrap_or_else(|| {
+            let (name, extent) = (store.create_apart(), self.add_text(store, text));
+            self.names.insert(store, text, name);
             self.texts.set(store, name, checked::cast(extent));
-        }
-        Name(name)
+            name
+        }))
     }
 
     /// Adds a file that [`Layer::parse`] can then parse.
@@ -84,7 +81,7 @@ impl Layer {
 }
 
 /// A place as people name it. Lines and columns count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Position {
     pub file: Name,
@@ -140,11 +137,6 @@ impl<'store> Tree<'store> {
     /// What is known of `source`; all zero if it is not a source.
     pub fn source(&self, source: Source) -> SourceFile {
         self.layer.sources.get(self.store, source.0).map(checked::cast).unwrap_or_default()
-    }
-
-    /// The `///` comments before a statement, without their slashes.
-    pub fn documentation(&self, statement: Syntax) -> Option<Name> {
-        self.layer.documentation.get(self.store, statement.0)
     }
 
     /// The offset at which each line of a file starts.

@@ -6,8 +6,6 @@ mod stack;
 use self::stack::Stack;
 use crate::*;
 
-type Help = Option<&'static str>;
-
 /// Handles a fault that the machine caught.
 pub fn caught(fault: Fault) -> ! {
     const NULL_PAGE: usize = 4096;
@@ -32,12 +30,12 @@ pub fn caught(fault: Fault) -> ! {
     let waiting = std::mem::take(&mut *session::lock(&host::WAITING)).into_values();
     let waiting = waiting.filter(|_| fault.kind == FaultKind::Deadlock);
     let backtraces = [fault.backtrace].into_iter().chain(waiting).collect();
-    end(Phase::current(), None, &message, help, backtraces)
+    end(None, &message, help, backtraces)
 }
 
 /// Handles a trap that DOIR code asked for.
 pub fn trap(place: Option<String>, message: &str) -> ! {
-    end(Phase::current(), place, message, None, current_backtrace())
+    end(place, message, None, current_backtrace())
 }
 
 /// Stops the running code, because a host call cannot do what it asked.
@@ -52,7 +50,7 @@ pub fn heap(error: heap::Error) -> ! {
     }
     let help = matches!(error, heap::Error::OverLimit)
         .then_some("if it is meant to use so much, raise `--comptime-memory`");
-    end(Phase::current(), None, &error.to_string(), help, current_backtrace())
+    end(None, &error.to_string(), help, current_backtrace())
 }
 
 /// Ends a compilation that has outgrown a store or the memory.
@@ -74,13 +72,13 @@ pub fn report_panics() {
         // The machine may hold the lock that taking a backtrace needs.
         let is_in_machine = place.as_ref().is_some_and(|place| place.contains("mizu"));
         let backtraces = if is_in_machine { Vec::new() } else { current_backtrace() };
-        end(Phase::Compiler, place, message, None, backtraces)
+        end(place, message, None, backtraces)
     }));
 }
 
 /// Handles SIGABRT, as from the C library, or from a panic while another is being reported.
 pub extern "C" fn aborted(_signal: i32) {
-    end(Phase::current(), None, "the process was aborted", None, Vec::new())
+    end(None, "the process was aborted", None, Vec::new())
 }
 
 /// For results that only a mistake in the calling DOIR code can make errors.
@@ -95,15 +93,10 @@ fn current_backtrace() -> Vec<Backtrace> {
 
 /// `place` is the `file:line:column` that a trap gave. `traces` are of this thread, and then of any
 /// that are in a deadlock.
-fn end(
-    phase: Phase,
-    place: Option<String>,
-    message: &str,
-    help: Help,
-    traces: Vec<Backtrace>,
-) -> ! {
+fn end(place: Option<String>, message: &str, help: Option<&str>, traces: Vec<Backtrace>) -> ! {
     static ENDING: Mutex<()> = Mutex::new(());
     thread_local!(static IS_ENDING: Cell<bool> = const { Cell::new(false) });
+    let phase = if thread::panicking() { Phase::Compiler } else { Phase::current() };
     let is_first = !IS_ENDING.replace(true);
     // A thread that faults after another waits here until the process ends.
     let _turn = is_first.then(|| ENDING.lock());

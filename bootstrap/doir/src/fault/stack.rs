@@ -15,7 +15,6 @@ pub struct Frame {
     text: String,
     pub span: Span,
     pub at: Option<Excerpt>,
-    pub is_compilers: bool,
     is_users: bool,
 }
 
@@ -66,10 +65,11 @@ impl Stack {
     fn add(&mut self, program: &ProgramStore, is_compilers: bool, frame: mizu::Frame) {
         let tree = program.tree();
         let mut push = |function: &str, span| {
-            let (at, is_users) = (Excerpt::of(tree, span), is_in_user_file(tree, span));
+            let (at, is_users) =
+                (Excerpt::of(tree, span), !is_compilers && is_in_user_file(tree, span));
             let place = String::from_iter(at.iter().map(|at| format!(" at {}", at.place())));
             let text = format!("in `{function}`{place}");
-            self.frames.push(Frame { text, span, at, is_compilers, is_users });
+            self.frames.push(Frame { text, span, at, is_users });
         };
         let exists = frame.position < program.store.next_entity();
         let mut at = if exists { Syntax(frame.position) } else { Syntax::NULL };
@@ -82,7 +82,7 @@ impl Stack {
 
     /// The innermost frame that the user wrote.
     pub fn user_frame(&self) -> Option<&Frame> {
-        self.frames.iter().find(|frame| frame.is_users && !frame.is_compilers)
+        self.frames.iter().find(|frame| frame.is_users)
     }
 
     pub fn waiting_note(&self) -> Option<Note> {

@@ -1,6 +1,6 @@
-//! Host calls for modules, names, positions, diagnostics and output files.
+//! Host calls for modules, names, positions and diagnostics.
 
-use doir_syntax::Lexeme;
+use doir_syntax::{Kind, Layout, Token, tokenize};
 
 use super::*;
 
@@ -28,15 +28,28 @@ host_calls!(
         source
     }
 
-    /// Lists every token of a text, its comments too.
+    /// Lists every token of a text, its comments too, with what the layout knows of it. So the
+    /// formatter reads a text as the parser does. The last token is the end of the text.
     fn read_tokens(text: Text, out: &mut Slice<Lexeme>) {
-        *out = doir_syntax::lexemes(&text).collect();
-    }
-
-    /// Lists every DOIR file under a folder, sorted, or else `path`. It reports its own error.
-    fn list_modules(path: Text, out: &mut Slice<Text>) -> bool {
-        let listed = loader::modules_under(path.path());
-        succeeds_or_reports(listed.map(|paths| *out = paths.into_iter().map(Text::of).collect()))
+        let (layout, mut next) = (Layout::new(&text), 0);
+        let lexeme = |token @ Token { kind, start, end }| {
+            let (at, is_skipped) = (next, token != layout.token(next));
+            next += usize::from(!is_skipped);
+            Lexeme {
+                start,
+                end,
+                kind,
+                precedence: kind.binary_operator().map_or(0, |(_, level)| level as u8 + 1),
+                is_skipped,
+                continues_line: kind.continues_line(),
+                ends_operand: kind.ends_operand(),
+                has_comma: kind.opens() && layout.has_comma(at),
+                lacks_commas: kind == Kind::OpenParenthesis && layout.lacks_commas(at),
+                opens_parameters: kind == Kind::OpenParenthesis && layout.opens_parameters(at),
+                opens_type_prefix: kind == Kind::OpenBracket && layout.opens_type_prefix(at),
+            }
+        };
+        *out = tokenize(&text).into_iter().map(lexeme).collect();
     }
 
     /// The path that leads to `path` from the folder of `importer`, which may be null.
@@ -96,23 +109,9 @@ host_calls!(
     fn forget_errors() {
         session::borrow().diagnostics.error_count = 0;
     }
-
-    /// Whether both paths lead to one regular file.
-    fn is_same_file(first: Text, second: Text) -> bool {
-        output::is_same_file(first.path(), second.path())
-    }
-
-    /// Writes a file whole or not at all; `-` is standard output. It reports its own error.
-    fn write_output(path: Text, bytes: Text, executable: bool) -> bool {
-        succeeds_or_reports(output::write(path.path(), executable, &bytes))
-    }
 );
 
 pub fn intern(text: &[u8]) -> Name {
     let program = &mut session::borrow().program;
     program.layer.intern(&mut program.store, text)
-}
-
-pub fn succeeds_or_reports(result: Outcome) -> bool {
-    result.map_err(|it| session::borrow().report(Severity::Error, Span::default(), it.text)).is_ok()
 }

@@ -14,6 +14,11 @@ host_calls!(
         session::borrow().read_from_root(path.path()).map(|it| *out = Text::from_iter(it)).is_ok()
     }
 
+    /// The path of a source that the binary carries, in sorted order; null past the last.
+    fn carried_file(index: usize) -> Name {
+        CARRIED.get(index).map_or(Name::NULL, |(name, _)| intern(name.as_bytes()))
+    }
+
     /// Says what the compiler does to a function until the matching `end_task`.
     fn begin_task(activity: Text, function: Name, at: Syntax) {
         session::borrow().tasks.push((activity, function, at));

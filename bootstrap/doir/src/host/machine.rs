@@ -46,8 +46,7 @@ host_calls!(
         };
         let mut file = Executable::new(with_program(program, take), entry);
         file.places.extend(places.iter().map(place));
-        let encoded = file.to_bytes().map(|bytes| *out = Text::from_iter(bytes));
-        succeeds_or_reports(encoded.map_err(Into::into))
+        give_or_report(file.to_bytes().map_err(Into::into), out)
     }
 
     /// Gives null, or why the bytes are not a sound `.mizu` file.
@@ -116,19 +115,19 @@ host_calls!(
         session::borrow().program_to_run = Some((program, entry, trace));
     }
 
-    /// Takes a program, and writes it with the program store. It reports its own error.
-    fn write_image(program: u32, entry: Symbol, path: Text) -> bool {
-        let (program, path) = (with_program(program, take), path.path());
-        let written = image::write(path, program, entry, &session::borrow().program.store, true);
-        succeeds_or_reports(written)
+    /// Takes a program, and gives its image, with the program store. It reports its own error.
+    fn encode_image(program: u32, entry: Symbol, out: &mut Text) -> bool {
+        let program = with_program(program, take);
+        let encoded = image::encode(program, entry, &session::borrow().program.store, true);
+        give_or_report(encoded, out)
     }
 
-    /// Calls a program's function in a child process, and gives the status from `waitpid`, or -1.
+    /// Calls a program's function in a child process, and gives its id, or -1.
     /// The child takes `files` for its three streams, and then one to write to if the call returns.
     /// No DOIR code of the compiler may run in it, since the JIT's code is shared with the parent.
     fn run_in_child(program: u32, entry: Symbol, files: Slice<i32>, seconds: u32) -> i32 {
         session::borrow().diagnostics.flush();
-        let (line, mut status) = (progress::erase(), -1);
+        let line = progress::erase();
         // SAFETY: the one other thread that may be running waits for `line`, and holds no lock.
         let child = unsafe { libc::fork() };
         drop(line);
@@ -139,10 +138,14 @@ host_calls!(
             commands::run_program(program, entry, None).unwrap_or_else(|failure| failure.exit());
             session::exit((system::write_all(files[3].into(), b"returned") < 0).into());
         }
-        // SAFETY: `status` is a valid place to write.
-        if child > 0 && unsafe { libc::waitpid(child, &mut status, 0) } > 0 { status } else { -1 }
+        child
     }
 );
+
+fn give_or_report(encoded: Outcome<Vec<u8>>, out: &mut Text) -> bool {
+    let report = |it: Failure| session::borrow().report(Severity::Error, Span::default(), it.text);
+    encoded.map(|bytes| *out = Text::from_iter(bytes)).map_err(report).is_ok()
+}
 
 fn define(program: &mut Program, symbol: Symbol, given: &Definition) -> mizu::Result<()> {
     let Definition { kind, size, alignment, ref code, ref lines, .. } = *given;

@@ -70,13 +70,4 @@ host_calls!(
             out.region = Region::Stack;
         }
     }
-
-    /// The most memory that the process has had resident, in bytes.
-    fn peak_memory() -> usize {
-        const BYTES_PER_UNIT: usize = 1024;
-        let mut usage = libc::rusage::default();
-        // SAFETY: `usage` is a valid place to write.
-        unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) };
-        usage.ru_maxrss as usize * BYTES_PER_UNIT
-    }
 );

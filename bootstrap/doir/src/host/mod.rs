@@ -16,7 +16,7 @@ use crate::*;
 pub use binding::{Slice, Text, respell};
 pub use records::*;
 pub use system::{WAITING, divert_output, flush_output, set_arguments};
-use {binding::Never, binding::host_calls, compiler::intern, compiler::succeeds_or_reports};
+use {binding::Never, binding::host_calls, compiler::intern};
 
 const IMPORTS: &str = "flatten import(\"bootstrap/syntax\")\nflatten import(\"bootstrap/mizu\")\n";
 const CALLS: [&[binding::Call]; 6] = [
@@ -37,5 +37,6 @@ pub fn register(machine: &mizu::Machine) {
 pub fn module_text() -> String {
     let calls: String = CALLS.into_iter().flatten().map(|call| call.declaration).collect();
     let version = concat!("export version := \"", env!("CARGO_PKG_VERSION"), "\"\n");
-    respell(&[IMPORTS, version, &enumerations(), RECORDS, &calls].concat())
+    let root = format!("export carried_root := {CARRIED_ROOT:?}\n");
+    respell(&[IMPORTS, version, &root, &enumerations(), RECORDS, &calls].concat())
 }

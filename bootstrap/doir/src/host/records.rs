@@ -1,7 +1,5 @@
 //! The data that the binary and DOIR code exchange. Each type is laid out as in C.
 
-use std::fmt::Debug;
-
 use bytemuck::CheckedBitPattern;
 use doir_ecs::Kind as ColumnKind;
 use doir_syntax::Kind as TokenKind;
@@ -95,7 +93,10 @@ records! { RECORDS:
         lines: Slice<Line>, bytes: Text, relocations: Slice<Relocation>, name: Text, library: Text,
     }
     Position is doir_syntax::Position { file: Name, line: u32, column: u32 }
-    Lexeme is doir_syntax::Lexeme {
+    /// A token. `precedence` is how tightly a binary operator binds, from 1, and otherwise zero. One
+    /// that `is_skipped` is a comment, or a line end that ends no statement. The other booleans are
+    /// the answers of the methods of `Kind` and `Layout` with their names.
+    Lexeme {
         start: u32, end: u32, kind: TokenKind, precedence: u8, is_skipped: bool,
         continues_line: bool, ends_operand: bool, has_comma: bool, lacks_commas: bool,
         opens_parameters: bool, opens_type_prefix: bool,

@@ -1,6 +1,6 @@
 //! Host calls for stores. Reading and writing components needs none: DOIR does that in place.
 
-use doir_ecs::{Index, Kind as ColumnKind, RawColumn as Column, RawEntities as Entities};
+use doir_ecs::{Kind as ColumnKind, RawColumn as Column, RawEntities as Entities};
 
 use super::*;
 
@@ -11,10 +11,6 @@ fn with_store<R>(number: u32, action: impl FnOnce(&mut Store) -> R) -> R {
         None => action(&mut session.program.store),
         Some(scratch) => action(&mut session.scratch_stores[scratch as usize]),
     }
-}
-
-fn index(store: &Store, column: ColumnId) -> Index {
-    Index::from_id(store, column).expect("the column is an index")
 }
 
 host_calls!(
@@ -57,10 +53,10 @@ host_calls!(
 
     /// The value under `key` in an index, or 0.
     fn index_find(store: u32, column: ColumnId, key: Text) -> u32 {
-        with_store(store, |store| index(store, column).get(store, &key).unwrap_or(0))
+        with_store(store, |store| Index(column).get(store, &key).unwrap_or(0))
     }
 
     fn index_insert(store: u32, column: ColumnId, key: Text, value: u32) {
-        with_store(store, |store| index(store, column).insert(store, &key, value));
+        with_store(store, |store| Index(column).insert(store, &key, value));
     }
 );

@@ -274,6 +274,8 @@ fn stated_positions_show_their_own_file() -> Outcome {
 
 /// A compiler whose every program gives 7 if it can load `std/sys`, and otherwise 6.
 const TINY_COMPILER: &str = "
+    modules_under := import(\"compiler/system/modules\").modules_under
+    output_file := import(\"compiler/system/output_file\")
     start : (request: *host.Request) -> i32 = {
         program := host.mizu_create()
         entry := host.mizu_declare(program, \"entry\")
@@ -300,10 +302,11 @@ const TINY_COMPILER: &str = "
             host.run_program(program, entry, [], null)
             return 0
         }
-        var files : []str
-        _ := host.list_modules(request.root, &files)
-        for file in files { _ := host.load_module(null, file) }
-        return i32(!host.write_image(program, entry, request.arguments[3]))
+        for file in modules_under(request.root) { _ := host.load_module(null, file) }
+        var image : str
+        if !host.encode_image(program, entry, &image) { return 1 }
+        output_file.write(request.arguments[3], image)
+        return 0
     }";
 
 fn an_image_carries_its_library() -> Outcome {

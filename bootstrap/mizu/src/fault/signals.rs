@@ -4,8 +4,6 @@
 //! not allocate. Such a fault is put off until control is back in Mizu code. The interpreter
 //! checks for that itself; translated code is made non-executable, so that returning to it traps.
 
-use std::ffi::c_void;
-
 use super::*;
 #[cfg(jit)]
 use crate::jit::unwind;

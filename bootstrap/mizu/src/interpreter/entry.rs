@@ -1,6 +1,5 @@
 //! The ways into the interpreter's loop: from Rust, from native code, and from a fork.
 
-use super::activation::*;
 use super::*;
 
 /// What passes between native code and the interpreter: the arguments, and then the results.

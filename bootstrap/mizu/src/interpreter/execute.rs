@@ -3,7 +3,6 @@
 //! [`Interpreter::perform`] says once what each operation does. The loop has an arm for each row
 //! of the instruction table, into which it is inlined with that row's operation as a constant.
 
-use super::activation::*;
 use super::*;
 use crate::operation::Operation::*;
 
@@ -291,7 +290,8 @@ pub(super) fn overflow() -> ! {
 
 #[cold]
 fn link(machine: &Machine, stub: usize) {
-    machine.link_or_fault(|linker| linker.link_stub(stub));
+    let symbol = |linker: &Linker| linker.layout.residents.get(&stub).copied().unwrap_or_default();
+    machine.link_or_fault(|linker| linker.entry(symbol(linker)));
 }
 
 #[cold]

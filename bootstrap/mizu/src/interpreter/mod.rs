@@ -11,9 +11,8 @@ mod native;
 #[cfg(feature = "ffi")]
 mod through_libffi;
 
-use self::activation::{Activation, DISCARD, LAST_FIXED, ROUTINE, STEP, Slot, integer, slot};
 use self::execute::{Interpreter, note, overflow};
-use self::{decode::Step, entry::fork};
+use self::{activation::*, decode::Step, entry::fork};
 use crate::{arena::scaled, *};
 
 pub(crate) use decode::Routine;

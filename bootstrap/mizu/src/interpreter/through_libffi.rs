@@ -2,7 +2,7 @@
 
 use libffi::middle::Type;
 
-use super::{activation::float, native::INTEGER_REGISTERS, *};
+use super::{native::INTEGER_REGISTERS, *};
 use crate::interface::Interface;
 
 /// # Safety
@@ -52,6 +52,7 @@ unsafe fn perform(function: usize, words: &[u64], types: Vec<Type>, result: Type
 
 /// The address of the stack words that it was called with.
 #[cfg(target_arch = "x86_64")]
+// SAFETY: the code follows the C calling convention, and changes only rax.
 #[unsafe(naked)]
 extern "C" fn stack_words() -> usize {
     std::arch::naked_asm!("lea rax, [rsp + 8]", "ret")

@@ -1,7 +1,5 @@
 //! Puts machine code in the arena, sends calls to it, and remembers where it came from.
 
-use std::io::Write;
-
 use super::*;
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ mod integer;
 mod memory;
 pub(crate) mod unwind;
 
-use std::{ffi::c_void, fs::File, sync::atomic::AtomicUsize};
+use std::{fs::File, io::Write, sync::atomic::AtomicUsize};
 
 use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
 
@@ -141,14 +141,10 @@ impl Translator {
                 let address = code.locate(task, instruction, of);
                 code.load(access, out, address)
             }
-            LoadAddress => {
-                let address = code.locate(task, instruction, of);
-                code.encode(WIDE | LEA, out.or(RAX).register, address);
+            by @ (LoadAddress | PointerToRegister) => {
+                let place = if by == LoadAddress { code.locate(task, instruction, of) } else { a };
+                code.encode(WIDE | LEA, out.or(RAX).register, place);
                 out.or(RAX)
-            }
-            PointerToRegister => {
-                code.encode(WIDE | LEA, RAX.register, a);
-                RAX
             }
             by @ (PointerToBottom | OffsetOfBottom) => {
                 code.encode(WIDE | LEA, RAX.register, RBP.at(frame.bottom));
@@ -192,8 +188,7 @@ impl Translator {
                 self.branch(Some(flag), target);
             }
             JumpTable => self.jump_table(a, immediate),
-            Call | TailCall => self.call(task, at, by == TailCall),
-            CallRegister | TailCallRegister => self.call_register(at, a, by == TailCallRegister),
+            Call | TailCall | CallRegister | TailCallRegister => self.call(task, at, a),
             Return => self.leave(at),
             Unreachable => dynasm!(code.buffer; ud2),
             _ if let (Some(width), true) = (by.atomic_width(), self.inlines_atomics) => {
@@ -247,26 +242,23 @@ impl Translator {
         dynasm!(self.code.buffer; lea rax, [rax + rax * 4]; add rax, r11; jmp rax);
     }
 
-    fn call(&mut self, task: &Task, call: &Instruction, is_tail: bool) {
+    /// Calls the instruction's symbol, or if it has none the address in `a`.
+    fn call(&mut self, task: &Task, call: &Instruction, a: Place) {
+        let (callee, is_tail) = (Symbol(call.target), call.operation().ends_flow());
+        if callee == Symbol(0) {
+            self.code.copy(R11, a);
+        }
         self.frame.before_call(&mut self.code, is_tail);
-        if !task.program.is_function(Symbol(call.target)) {
+        if !task.program.is_function(callee) {
             // A variadic C function expects the count of vector arguments in al.
             self.code.load_constant(RAX, call.c.into());
         }
-        self.code.call(Symbol(call.target), is_tail);
-        if !is_tail {
-            self.receive_results(call);
+        match callee {
+            Symbol(0) if is_tail => dynasm!(self.code.buffer; jmp r11),
+            Symbol(0) => dynasm!(self.code.buffer; call r11),
+            _ => self.code.call(callee, is_tail),
         }
-    }
-
-    fn call_register(&mut self, call: &Instruction, callee: Place, is_tail: bool) {
-        self.code.copy(R11, callee);
-        self.frame.before_call(&mut self.code, is_tail);
-        self.code.load_constant(RAX, call.c.into());
-        if is_tail {
-            dynasm!(self.code.buffer; jmp r11);
-        } else {
-            dynasm!(self.code.buffer; call r11);
+        if !is_tail {
             self.receive_results(call);
         }
     }

@@ -6,8 +6,6 @@ pub(crate) mod fiber;
 
 use std::thread;
 
-use libc::c_int;
-
 use self::coroutines::{Queue, Until};
 use crate::*;
 

@@ -32,7 +32,7 @@ fn call_form<'a>(rules: &Rules<'a>) -> impl Part<'a, Vec<Id>> + use<'a> {
 
 fn conditional<'a>(rules: &Rules<'a>) -> impl Part<'a> + use<'a> {
     recursive(|conditional| {
-        let chained = nested_as(Nesting::ElseIfs, conditional).build(State::block_of);
+        let chained = nested(Nesting::ElseIfs, conditional).build(State::block_of);
         let otherwise = after(Else, &rules.block.clone().or(chained), "`{` or `if` after `else`");
         let branches = head_and_block(rules, "a condition").then(otherwise.or_not()).map(
             |((condition, then), otherwise)| [&[condition, then], otherwise.as_slice()].concat(),

@@ -64,7 +64,8 @@ pub(super) fn unary<'a>(rules: &Rules<'a>) -> Rule<'a> {
         Some(length) => state.call(Builtin::ArrayType, [length, element]),
         None => state.call(Builtin::SliceType, [element]),
     });
-    nested(postfix.or(choice([operator, mark.build(mark_call), sequence_type]))).boxed()
+    let prefixed = choice([operator, mark.build(mark_call), sequence_type]);
+    nested(Nesting::Levels, postfix.or(prefixed)).boxed()
 }
 
 fn mark_call(state: &mut State, (mark, call): (usize, Id)) -> Id {

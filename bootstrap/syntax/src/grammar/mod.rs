@@ -170,11 +170,7 @@ fn missing<'a, T: Default + 'a>(what: &'static str) -> impl Part<'a, T> {
 }
 
 /// Counts a part as one level of nesting. Every cycle in the grammar passes through one.
-fn nested<'a>(part: impl Part<'a>) -> impl Part<'a> {
-    nested_as(Nesting::Levels, part)
-}
-
-fn nested_as<'a>(kind: Nesting, part: impl Part<'a>) -> impl Part<'a> {
+fn nested<'a>(kind: Nesting, part: impl Part<'a>) -> impl Part<'a> {
     let (limit, unit, help) = NESTING_LIMITS[kind as usize];
     custom(move |reader: &mut Reader<'a, '_>| {
         let (at, state) = here(reader);

@@ -32,7 +32,7 @@ pub fn dump(tree: Tree, syntax: Syntax) -> String {
         }
     };
     parts.extend(tree.operands(syntax).iter().map(|&operand| dump(tree, operand)));
-    let flags = flag::ALL.iter().filter(|(_, bit)| node.has(*bit));
+    let flags = flag::ALL.iter().filter(|(_, bit)| node.flags & bit != 0);
     parts.extend(flags.map(|(name, _)| format!("#{}", name.to_lowercase())));
     format!("({})", parts.join(" "))
 }

@@ -240,7 +240,8 @@ fn documentation_belongs_to_the_next_statement() {
     let parsed =
         Parsed::new("/// One.\n///\n/// Two.\n@a\nx := 1 /// No.\ny := 2\n//// No.\nz := 3");
     let tree = parsed.tree();
-    let text = |&statement| tree.documentation(statement).map(|name| tree.display(name));
+    let comments = |it: &doir_syntax::Syntax| parsed.layer.documentation.get(&parsed.store, it.0);
+    let text = |statement| comments(statement).map(|name| tree.display(name));
     let texts: Vec<_> = tree.operands(parsed.root()).iter().map(text).collect();
     assert_eq!(texts, [Some("One.\n\nTwo.".into()), None, None]);
 }
