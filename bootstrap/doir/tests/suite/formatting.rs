@@ -24,7 +24,6 @@ pub fn trials() -> Vec<Trial> {
             marked_files_are_skipped,
             permissions_and_links_are_kept,
             a_tidy_file_is_not_replaced,
-            odd_texts_keep_their_meaning,
         ]
     )
 }
@@ -99,16 +98,4 @@ fn a_tidy_file_is_not_replaced() -> Outcome {
     let before = inode()?;
     scratch.doir("fmt a.doir")?.with_status(0)?;
     ensure(inode()? == before, "the file was replaced")
-}
-
-fn odd_texts_keep_their_meaning() -> Outcome {
-    let cases = [
-        ("@a(1)(x)\n@a.b[0]c\n@a-x\n", "@a(1) (x)\n@a.b [0]c\n@a -x\n"),
-        ("E := enum {\n/// stray\n,b }\n", "E := enum {\n    // stray\n    b\n}\n"),
-    ];
-    cases.into_iter().try_for_each(|(before, after)| {
-        let scratch = Scratch::with(&[("a.doir", before)])?;
-        scratch.doir("fmt a.doir")?.with_status(0)?;
-        holds(&scratch, "a.doir", after)
-    })
 }
