@@ -75,6 +75,7 @@ typedef union passed too_late __attribute__((transparent_union)); // warning: ca
 
 void starts_flexible(int n) {
     struct { int none[0]; int rest[]; } local = {.rest = {n}}; // error: a flexible array member
+    struct { int count; int rest[][2]; } rows = {1, n}; // error: a flexible array member
 }
 
 int pointed_at;
