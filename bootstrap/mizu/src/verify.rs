@@ -180,7 +180,7 @@ impl Survey {
 fn check_signature(call: &Instruction, frame_size: u32) -> Verdict {
     let fits = call.b <= register::count(ARGUMENTS)
         && call.c <= register::count(FLOAT_ARGUMENTS)
-        && u16::try_from(call.immediate).is_ok()
+        && call.immediate as u32 <= MAX_FRAME_SIZE / 8
         && (u32::from(call.out) + u32::from(call.extra as u16) <= MAX_RESULTS
             || (call.out, call.extra) == (2, Instruction::EXTENDED));
     refuse_if(!fits, "it has more arguments or results than the calling convention allows")?;
