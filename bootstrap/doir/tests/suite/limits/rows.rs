@@ -75,6 +75,10 @@ pub static ROWS: &[(&str, Check)] = &[
     ("DOIR: quotes", Constant("selfhost/sema/quotes.doir", "generation_depth_limit")),
     ("DOIR: the turns", Around(DOIR, |n| function(&format!("comptime for i in 0..{n} {{}}")))),
     (
+        "DOIR: the arguments",
+        Past(DOIR, |_| function("g(1)") + "g : (all: ...) = { g(all..., all..., all..., all...) }"),
+    ),
+    (
         "DOIR: the blocks",
         Past(DOIR, |_| {
             function("comptime for i in 0..90000 { comptime { comptime for j in 0..90000 {} } }")
