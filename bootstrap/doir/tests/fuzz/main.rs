@@ -29,7 +29,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::corpus::Sample;
 use crate::findings::Findings;
-use crate::mutate::Mutator;
+use crate::mutate::{Form, Mutator};
 use crate::random::Random;
 use crate::targets::{TARGETS, Target};
 
@@ -127,7 +127,9 @@ impl Campaign {
         (0..INPUTS_PER_SHARE * self.target.share as usize).for_each(|_| self.step(findings));
         let name = self.target.name;
         assert!(self.accepted > 0, "no mutant got through `{name}`, so it tests too little");
-        assert!(self.accepted < self.inputs, "`{name}` refused no mutant, so it tests too little");
+        // What is refused of a grown program is pruned, and the rest is accepted.
+        let has_refused = self.accepted < self.inputs || matches!(self.target.form, Form::Grown(_));
+        assert!(has_refused, "`{name}` refused no mutant, so it tests too little");
     }
 
     fn step(&mut self, findings: &mut Findings) {
