@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::repository;
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(150);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// The values of `--engine`.

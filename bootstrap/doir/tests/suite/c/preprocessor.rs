@@ -215,8 +215,8 @@ fn limits_end_runaway_input() -> Outcome {
         ("#include __FILE__\n#include __FILE__\n".into(), "more than 200 deep"),
         (format!("#define F(x) x\n{}", nested("F(", ")", 1500)), "more than 1000 deep"),
         (nested("__has_builtin(", ")", 5000), "more than 1000 deep"),
-        (format!("#if {}\n#endif\n", nested("(", ")", 100_000)), "nested too deeply"),
-        (format!("#if {}\n#endif\n", nested("1?1:!", "", 100_000)), "nested too deeply"),
+        (format!("#if {}\n#endif\n", nested("(", ")", 100_000)), "more than 1000 deep"),
+        (format!("#if {}\n#endif\n", nested("1?1:!", "", 100_000)), "more than 1000 deep"),
         (format!("{doubling}#define M60\nM0\n"), "takes more than"),
         (
             format!("#define F(x) G(x)\n#define G(x) x##x\n{}", nested("F(", ")", 60)),
