@@ -73,6 +73,7 @@ pub static ROWS: &[(&str, Check)] = &[
         }),
     ),
     ("DOIR: quotes", Constant("selfhost/sema/quotes.doir", "generation_depth_limit")),
+    ("DOIR: the quotes from", Constant("selfhost/sema/quotes.doir", "regeneration_limit")),
     ("DOIR: the turns", Around(DOIR, |n| function(&format!("comptime for i in 0..{n} {{}}")))),
     (
         "DOIR: the arguments",
