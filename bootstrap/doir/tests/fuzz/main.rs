@@ -35,6 +35,8 @@ use crate::targets::{TARGETS, Target};
 
 /// The fixed run tries this many inputs for each unit of a target's share.
 const INPUTS_PER_SHARE: usize = 6;
+/// It goes on until a mutant is accepted, but not past this many.
+const MOST_INPUTS: usize = 500;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(600);
 
 fn main() -> ExitCode {
@@ -124,7 +126,10 @@ impl Campaign {
     }
 
     fn run_briefly(&mut self, findings: &mut Findings) {
-        (0..INPUTS_PER_SHARE * self.target.share as usize).for_each(|_| self.step(findings));
+        let count = INPUTS_PER_SHARE * self.target.share as usize;
+        while self.inputs < count || self.accepted == 0 && self.inputs < MOST_INPUTS {
+            self.step(findings);
+        }
         let name = self.target.name;
         assert!(self.accepted > 0, "no mutant got through `{name}`, so it tests too little");
         // What is refused of a grown program is pruned, and the rest is accepted.
