@@ -14,9 +14,9 @@ host_calls!(
         session::borrow().read_from_root(path.path()).map(|it| *out = Text::from_iter(it)).is_ok()
     }
 
-    /// The path of a source that the binary carries, in sorted order; null past the last.
-    fn carried_file(index: usize) -> Name {
-        CARRIED.get(index).map_or(Name::NULL, |(name, _)| intern(name.as_bytes()))
+    /// The sorted paths of the sources that the binary carries. As names they would enter the image.
+    fn carried_files(out: &mut Slice<Text>) {
+        *out = CARRIED.iter().map(|(name, _)| Text::of(name)).collect();
     }
 
     /// Says what the compiler does to a function until the matching `end_task`.
