@@ -93,6 +93,7 @@ test-mlir: stage2
 	MLIR_EVERYTHING=1 $(SUITE) mlir_compiling/
 
 # Cargo installs from a repository that holds the working tree. That then goes, with Cargo's copies.
+# It takes its checkouts never to change, so without the cleaning it would install an earlier build.
 TRIAL := $(CURDIR)/build/trial
 REPOSITORY := $(TRIAL)/doir-trial
 test-install: dist
@@ -100,6 +101,7 @@ test-install: dist
 	cp -R $(filter-out build target,$(wildcard *)) "$(REPOSITORY)"
 	cd "$(REPOSITORY)" && git init -q && git add . && \
 		git -c user.name=doir -c user.email=doir@localhost commit -qm Trial
+	$(CARGO) clean --release -p doir
 	$(CARGO) install --locked --git "file://$(REPOSITORY)" doir --root "$(TRIAL)/cargo" \
 		--target-dir $(CARGO_TARGET_DIR)
 	rm -rf "$(REPOSITORY)" "$${CARGO_HOME:-$$HOME/.cargo}"/git/*/doir-trial-*
